@@ -1,0 +1,1 @@
+"""Direct coupling analysis at genome scale."""

@@ -1,0 +1,1 @@
+"""What users can set: frozen dataclasses, checked once. Free of NumPy, so that --help is quick."""
