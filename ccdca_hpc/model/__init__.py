@@ -1,0 +1,1 @@
+"""The data and the models fitted to them."""
