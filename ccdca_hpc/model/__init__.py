@@ -1,1 +1,1 @@
-"""The data and the models fitted to them."""
+"""Genotypes, loci, weights and the Potts model."""

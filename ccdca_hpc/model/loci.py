@@ -1,0 +1,52 @@
+"""Where loci lie, and how far apart they are."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNLINKED = 1 << 60
+"""The distance between loci on different sequences: beyond every --min-distance."""
+
+
+@dataclass(frozen=True)
+class Replicon:
+    """A chromosome or plasmid. One of unknown length cannot be closed into a circle."""
+
+    name: str
+    length: int | None = None
+    circular: bool = False
+
+
+@dataclass(frozen=True)
+class Loci:
+    """Loci in order of replicon, then of 1-based position."""
+
+    replicons: tuple[Replicon, ...]
+    replicon: NDArray[np.int32]
+    position: NDArray[np.int64]
+    has_positions: bool = True
+    """False where a position is only the number of a column."""
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def take(self, index: NDArray | slice) -> Self:
+        return replace(self, replicon=self.replicon[index], position=self.position[index])
+
+    @cached_property
+    def circumference(self) -> NDArray[np.int64]:
+        """By replicon; so large for a linear one that no path leads round it."""
+        return np.array([(r.circular and r.length) or UNLINKED for r in self.replicons], np.int64)
+
+    def names(self, index: NDArray) -> NDArray[np.str_]:
+        """The name of each locus's replicon."""
+        return np.array([r.name for r in self.replicons])[self.replicon[index]]
+
+    def distance(self, first: NDArray, second: NDArray) -> NDArray[np.int64]:
+        """In base pairs, by the shorter way round a circle."""
+        along = np.abs(self.position[first] - self.position[second])
+        shorter = np.minimum(along, self.circumference[self.replicon[first]] - along)
+        return np.where(self.replicon[first] == self.replicon[second], shorter, UNLINKED)

@@ -1,0 +1,1 @@
+"""Our HDF5 files. The only importer of h5py."""

@@ -1,0 +1,106 @@
+"""What our HDF5 files share: a kind, a version, and checksums on all that they hold."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.atomic import atomic_path
+from ccdca_hpc.errors import InputError
+from ccdca_hpc.version import VERSION
+
+FORMAT_VERSION = (1, 0)
+"""A new minor version only adds; readers refuse a newer major one."""
+
+CHUNK_BYTES = 1 << 18
+SIGNATURE = b"\x89HDF\r\n\x1a\n"
+
+
+def is_hdf5(path: Path) -> bool:
+    if not path.is_file():  # a pipe must not lose its first bytes
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE
+
+
+@contextmanager
+def create(path: Path, kind: str) -> Iterator[h5py.File]:
+    # HDF5 crashes on closing a file that met a full disk; through a Python file it raises instead.
+    with (
+        atomic_path(path) as partial,
+        partial.open("w+b") as raw,
+        h5py.File(raw, "w", libver=("v110", "v110")) as file,
+    ):
+        file.attrs["format"] = np.bytes_(f"ccdca {kind}")
+        file.attrs["format_version"] = FORMAT_VERSION
+        file.attrs["written_by"] = np.bytes_(f"ccdca-hpc {VERSION}")
+        yield file
+
+
+@contextmanager
+def open_to_read(path: Path, kind: str) -> Iterator[h5py.File]:
+    """Damage that shows while the block reads becomes an InputError."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; check the path")
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if file.attrs.get("format") != np.bytes_(f"ccdca {kind}"):
+                raise InputError(f"{path}: not a ccdca {kind} file; check the path")
+            if (major := file.attrs["format_version"][0]) > FORMAT_VERSION[0]:
+                raise InputError(f"{path}: format version {major} is newer than this program; upgrade it")
+            yield file
+    except (OSError, KeyError, RuntimeError) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{path}: damaged ({reason}); make it again, or restore a copy") from error
+
+
+def write_array(group: h5py.Group, name: str, values: NDArray, *, growing: bool = False) -> None:
+    """Text is stored as UTF-8 of fixed width, which HDF5 can checksum, unlike text of varying length."""
+    values = np.atleast_1d(values)
+    if values.dtype.kind == "U":
+        distinct, index = np.unique(values, return_inverse=True)
+        encoded = np.strings.encode(distinct) if len(distinct) else np.array([], "S1")
+        values = encoded.astype(h5py.string_dtype(length=encoded.itemsize))[index]
+    row = tuple(max(1, size) for size in values.shape[1:])
+    rows = max(1, CHUNK_BYTES // (values.itemsize * int(np.prod(row))))
+    group.create_dataset(
+        name,
+        data=values,
+        chunks=(rows if growing else max(1, min(rows, len(values))), *row),
+        maxshape=(None, *row),
+        compression="gzip",
+        compression_opts=1,
+        shuffle=values.dtype.kind in "if",
+        fletcher32=True,
+    )
+
+
+def append_rows(group: h5py.Group, name: str, values: NDArray) -> None:
+    if name not in group:
+        write_array(group, name, values, growing=True)
+    elif len(values):
+        dataset = group[name]
+        dataset.resize(len(dataset) + len(values), axis=0)
+        dataset[-len(values) :] = values
+
+
+def read_array(group: h5py.Group, name: str) -> NDArray:
+    values = group[name][:]
+    if values.dtype.kind != "S":
+        return values
+    distinct, index = np.unique(values, return_inverse=True)
+    return np.array([text.decode() for text in distinct.tolist()], str)[index]
+
+
+def write_json(group: h5py.Group, name: str, value: Any) -> None:
+    text = json.dumps(value, default=lambda number: number.tolist())
+    write_array(group, name, np.frombuffer(text.encode(), np.uint8))
+
+
+def read_json(group: h5py.Group, name: str) -> Any:
+    return json.loads(group[name][:].tobytes())

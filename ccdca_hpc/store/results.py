@@ -1,0 +1,56 @@
+"""results.h5: named tables and arrays, a summary, and how they were made."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ccdca_hpc.store import hdf5
+
+KIND = "results"
+FILE_NAME = "results.h5"
+
+Table = dict[str, NDArray]
+"""Arrays by name, in order. In a table of rows they are its columns."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """What a command found. `results["links"]["pos1"]` is a column of a table."""
+
+    provenance: dict[str, Any]
+    """Version, command, settings and the input's fingerprint."""
+    summary: dict[str, Any] = field(default_factory=dict)
+    """Counts and estimates, as JSON can hold them."""
+    tables: dict[str, Table] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def __getitem__(self, table: str) -> Table:
+        return self.tables[table]
+
+
+def write_results(path: Path, results: Results) -> None:
+    with hdf5.create(path, KIND) as file:
+        about = {
+            "provenance": results.provenance,
+            "summary": results.summary,
+            "warnings": results.warnings,
+            "tables": {name: list(table) for name, table in results.tables.items()},
+        }
+        hdf5.write_json(file, "about", about)
+        for name, table in results.tables.items():
+            for column, values in table.items():
+                hdf5.write_array(file, f"{name}/{column}", values)
+
+
+def read_results(path: str | Path) -> Results:
+    """Read a results.h5, given its path or its folder."""
+    path = Path(path)
+    with hdf5.open_to_read(path / FILE_NAME if path.is_dir() else path, KIND) as file:
+        about = hdf5.read_json(file, "about")
+        tables = {
+            name: {column: hdf5.read_array(file[name], column) for column in columns}
+            for name, columns in about["tables"].items()
+        }
+        return Results(about["provenance"], about["summary"], tables, about["warnings"])
