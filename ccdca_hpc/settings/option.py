@@ -41,7 +41,9 @@ class Options:
             if value is None:
                 continue
             if declared.choices and value not in declared.choices:
-                raise InputError(f"{flag(field.name)} is {value!r}; choose from {', '.join(declared.choices)}")
+                raise InputError(
+                    f"{flag(field.name)} is {value!r}; choose from {', '.join(declared.choices)}"
+                )
             if declared.kind in (int, float):
                 object.__setattr__(self, field.name, _number(flag(field.name), value, declared))
 

@@ -1,0 +1,10 @@
+from .errors import CcdcaError as CcdcaError
+from .errors import InputError as InputError
+from .errors import Stopped as Stopped
+from .pipeline.importing import import_genotypes as import_genotypes
+from .runtime.status import status as status
+from .settings.execution import Execution as Execution
+from .settings.input import Input as Input
+from .store.results import Results as Results
+from .store.results import read_results as read_results
+from .version import VERSION as VERSION

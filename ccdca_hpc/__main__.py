@@ -1,0 +1,3 @@
+from ccdca_hpc.cli import main
+
+main()

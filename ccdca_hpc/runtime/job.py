@@ -1,0 +1,84 @@
+"""The life of a job: join the ranks, take the folder, run, and leave both in order."""
+
+import json
+import resource
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ccdca_hpc.errors import InputError, Stopped, describe
+from ccdca_hpc.runtime.folder import Folder
+from ccdca_hpc.runtime.progress import Progress, listener
+from ccdca_hpc.runtime.resources import cores_per_rank
+from ccdca_hpc.runtime.runner import Runner, plain
+from ccdca_hpc.runtime.signals import stopping_on_signals
+from ccdca_hpc.runtime.world import join_world
+from ccdca_hpc.settings.execution import Execution
+from ccdca_hpc.version import VERSION
+
+
+@contextmanager
+def open_job(
+    output: str | Path,
+    command: str,
+    fingerprint: Callable[[], str],
+    settings: Mapping[str, Any],
+    execution: Execution | None = None,
+) -> Iterator[Runner]:
+    """A runner that resumes the work in `output`, unless that came from other input or settings.
+
+    `fingerprint` hashes the input, on the first rank alone. `settings` maps the names of options to values.
+    """
+    execution = execution or Execution()
+    folder, owner = Folder(Path(output)), False
+    # Each mapped checkpoint holds a file open.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
+    def take_folder() -> dict[str, Any]:
+        nonlocal owner
+        provenance = {
+            "version": VERSION,
+            "command": command,
+            "fingerprint": fingerprint(),
+            "settings": settings,
+        }
+        provenance = json.loads(json.dumps(provenance, default=plain))
+        if execution.array_part():
+            folder.lock(shared=True)
+            folder.check(provenance)
+        else:
+            folder.lock(shared=False)
+            folder.adopt(provenance, overwrite=execution.overwrite)
+            owner = True
+            runner.status.save(folder, now=True)
+        return provenance
+
+    # BLAS keeps to one thread, whose order of sums is fixed; tasks are what runs in parallel.
+    with stopping_on_signals(), threadpool_limits(1):
+        world = join_world()
+        threads = execution.threads or cores_per_rank(world.ranks_on_node)
+        pool = ThreadPoolExecutor(threads)
+        runner = Runner(world, pool, threads, folder, execution, listener.get() or Progress())
+        try:
+            runner.provenance = runner.lead(take_folder)
+            runner.recover()
+            yield runner
+            runner.status.state, runner.status.seconds_left = "done", 0
+        except BaseException as error:
+            runner.status.state = "stopped" if isinstance(error, Stopped) else "failed"
+            runner.status.last_error = describe(error) or repr(error)
+            world.leave(error)
+            if owner and isinstance(error, InputError):
+                folder.disown()
+            raise
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            runner.journal.close()
+            if owner:
+                runner.status.save(folder, now=True)
+            folder.unlock()

@@ -1,0 +1,145 @@
+"""Checkpoints. Each rank appends its finished tasks to one file, so a job makes as many files as ranks.
+
+A record counts only if its checksum holds. So a task is saved whole or not at all, and damage costs only
+the tasks that it touches.
+"""
+
+import dataclasses
+import io
+import mmap
+import os
+import pickle
+import struct
+import threading
+import time
+import uuid
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+SUFFIX = ".tasks"
+MAGIC = b"\x89ccdca\r\n"
+HEADER = struct.Struct("<8sI4x16sqqq8x")  # magic, checksum; stage, task, parts, bytes that follow
+CHECKED_FROM = 16
+ALIGNMENT = 64
+MAPPED_FROM = 1 << 20
+"""Larger records are mapped rather than read, so that the ranks of a node share one copy."""
+SYNC_SECONDS = 10
+
+
+class Record(NamedTuple):
+    stage: bytes
+    task: int
+    file: str
+    offset: int
+    size: int
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / f"{uuid.uuid4().hex[:16]}{SUFFIX}"
+        self._lock = threading.Lock()
+        self._file: io.BufferedWriter | None = None
+        self._closed = False
+        self._synced = time.monotonic()
+
+    def append(self, stage: bytes, task: int, result: Any) -> Record:
+        buffers: list[pickle.PickleBuffer] = []
+        parts = [memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]
+        parts += [buffer.raw() for buffer in buffers]
+        lengths = memoryview(struct.pack(f"<{len(parts)}q", *map(len, parts)))
+        body = [piece for part in (lengths, *parts) for piece in (part, bytes(-len(part) % ALIGNMENT))]
+        fields = stage, task, len(parts), sum(map(len, body))
+        checksum = zlib.crc32(HEADER.pack(MAGIC, 0, *fields)[CHECKED_FROM:])
+        for piece in body:
+            checksum = zlib.crc32(piece, checksum)
+        with self._lock:
+            if self._closed:
+                raise ValueError("the job has ended")
+            try:
+                self._file = self._file or self._path.open("xb")
+                offset = self._file.tell()
+                self._file.writelines([HEADER.pack(MAGIC, checksum, *fields), *body])
+                self._file.flush()
+                if time.monotonic() > self._synced + SYNC_SECONDS:
+                    self.sync()
+            except OSError as error:
+                error.filename = str(self._path)
+                raise
+        return Record(stage, task, self._path.name, offset, HEADER.size + fields[-1])
+
+    def sync(self) -> None:
+        """Make the records survive a crash of the node, and visible to other nodes."""
+        if self._file:
+            os.fsync(self._file.fileno())
+        self._synced = time.monotonic()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._file:
+                self._file.raw.close()  # every whole record was flushed; the rest of a failed one is useless
+
+
+def scan(path: Path, *, verify: bool = True) -> Iterator[Record]:
+    """The whole records of a journal. Without `verify`, only their headers are read."""
+    end, offset = path.stat().st_size, 0
+    with path.open("rb") as file:
+        while offset + HEADER.size <= end:
+            file.seek(offset)
+            header = file.read(HEADER.size)
+            magic, checksum, stage, task, _, size = HEADER.unpack(header)
+            whole = magic == MAGIC and 0 <= size <= end - offset - HEADER.size
+            if whole and verify:
+                found = zlib.crc32(header[CHECKED_FROM:])
+                for start in range(0, size, MAPPED_FROM):
+                    found = zlib.crc32(file.read(min(MAPPED_FROM, size - start)), found)
+                whole = found == checksum
+            if whole:
+                yield Record(stage, task, path.name, offset, HEADER.size + size)
+            offset += HEADER.size + size if whole else ALIGNMENT
+
+
+def load(folder: Path, record: Record) -> Any:
+    """A task's result. Its arrays are read-only."""
+    with (folder / record.file).open("rb") as file:
+        if record.size < MAPPED_FROM:
+            data = memoryview(os.pread(file.fileno(), record.size, record.offset))
+        else:
+            lead = record.offset % mmap.ALLOCATIONGRANULARITY
+            mapped = mmap.mmap(
+                file.fileno(), lead + record.size, prot=mmap.PROT_READ, offset=record.offset - lead
+            )
+            data = memoryview(mapped)[lead:]
+    count = HEADER.unpack_from(data)[4]
+    parts, start = [], HEADER.size
+    for length in (8 * count, *struct.unpack_from(f"<{count}q", data, HEADER.size)):
+        parts.append(data[start : start + length])
+        start += length + -length % ALIGNMENT
+    return _DataUnpickler(io.BytesIO(parts[1]), buffers=parts[2:]).load()
+
+
+class _DataUnpickler(pickle.Unpickler):
+    """Builds arrays and our own records and nothing else, so a folder from elsewhere cannot run code."""
+
+    PLAIN = frozenset(
+        {
+            ("builtins", "slice"),
+            ("builtins", "range"),
+            ("numpy", "dtype"),
+            ("numpy", "ndarray"),
+            ("numpy._core.numeric", "_frombuffer"),
+            ("numpy._core.multiarray", "_reconstruct"),
+            ("numpy._core.multiarray", "scalar"),
+        }
+    )
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in self.PLAIN:
+            return super().find_class(module, name)
+        if module.startswith("ccdca_hpc.") and "__main__" not in module and "." not in name:
+            found = super().find_class(module, name)
+            if isinstance(found, type) and (dataclasses.is_dataclass(found) or issubclass(found, tuple)):
+                return found
+        raise pickle.UnpicklingError(f"a task's result may not hold {module}.{name}")

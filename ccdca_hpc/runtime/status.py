@@ -1,0 +1,74 @@
+"""The state of a job, kept in its folder for `ccdca status`."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from ccdca_hpc.errors import InputError
+from ccdca_hpc.runtime.folder import Folder
+from ccdca_hpc.runtime.journal import scan
+
+FILE_NAME = "status.json"
+SAVE_SECONDS = 1.0
+
+
+@dataclass
+class StageStatus:
+    name: str
+    key: str
+    tasks: int
+    done: int = 0
+    seconds: float = 0.0
+    """Wall time in the latest launch."""
+    task_seconds: float = 0.0
+    """Time inside tasks, summed over ranks and threads."""
+    longest_task_seconds: float = 0.0
+    checkpoint_seconds: float = 0.0
+    checkpoint_bytes: int = 0
+
+
+@dataclass
+class Status:
+    state: str = "running"
+    """One of running, done, stopped, failed and killed."""
+    ranks: int = 1
+    threads: int = 1
+    stages: list[StageStatus] = field(default_factory=list)
+    seconds_left: float | None = None
+    last_error: str | None = None
+    updated: float = 0.0
+
+    def save(self, folder: Folder, *, now: bool = False) -> None:
+        """At most once a second. A status that cannot be saved is no reason to lose a run."""
+        if now or time.time() > self.updated + SAVE_SECONDS:
+            self.updated = time.time()
+            with suppress(OSError):
+                partial = folder.work / f"{FILE_NAME}.new"
+                partial.write_text(json.dumps(asdict(self)))
+                partial.replace(folder.work / FILE_NAME)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        folder = Folder(path)
+        try:
+            running = folder.in_use()
+            saved = json.loads((folder.work / FILE_NAME).read_bytes())
+            status = cls(**saved | {"stages": [StageStatus(**stage) for stage in saved["stages"]]})
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError) as error:
+            raise InputError(f"{path}: no run has left its status there; give the folder of -o") from error
+        if status.state != "done" and not running:
+            # Journals know of tasks that ended after the last save, and of those of a job array.
+            found = {(r.stage.hex(), r.task) for file in folder.journals() for r in scan(file, verify=False)}
+            for stage in status.stages:
+                stage.done = sum((stage.key, task) in found for task in range(stage.tasks))
+            status.state = "killed" if status.state == "running" else status.state
+            status.seconds_left = None
+        return status
+
+
+def status(folder: str | Path) -> Status:
+    """The stages, tasks done, time left and last error of the job in a folder. Safe while it runs."""
+    return Status.read(Path(folder))

@@ -1,0 +1,98 @@
+"""The processes of a job: one alone, or the ranks of MPI."""
+
+import functools
+import os
+import sys
+import time
+import traceback
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.errors import InputError, describe, exit_code
+from ccdca_hpc.runtime.launcher import launched_as
+
+T = TypeVar("T")
+
+SHORTEST_NAP, LONGEST_NAP = 5e-5, 2e-3
+PATIENCE = 5.0
+"""Seconds for which a failed rank waits to learn whether the others failed too."""
+
+
+class World:
+    """One process, which needs no MPI library."""
+
+    rank = 0
+    size = 1
+    ranks_on_node = 1
+
+    def exchange(self, numbers: Sequence[int]) -> NDArray[np.int64]:
+        """Every rank's numbers, as [rank, number]. Sleeps while it waits."""
+        return np.array([numbers], np.int64)
+
+    def gather(self, item: T) -> list[T]:
+        """Every rank's item. MPI spins while it waits, so call this when the ranks are in step."""
+        return [item]
+
+    def leave(self, error: BaseException) -> None:
+        """Return if all ranks are failing together; otherwise end the job, or the others would hang."""
+
+
+class MpiWorld(World):
+    def __init__(self, mpi: Any) -> None:
+        self._ranks = mpi.COMM_WORLD.Dup()
+        self._failures = mpi.COMM_WORLD.Dup()
+        self.rank, self.size = self._ranks.rank, self._ranks.size
+        self.ranks_on_node = self._ranks.Split_type(mpi.COMM_TYPE_SHARED).size
+
+    def exchange(self, numbers: Sequence[int]) -> NDArray[np.int64]:
+        mine, everyones = np.array(numbers, np.int64), np.empty((self.size, len(numbers)), np.int64)
+        _await(self._ranks.Iallgather(mine, everyones))
+        return everyones
+
+    def gather(self, item: T) -> list[T]:
+        return self._ranks.allgather(item)
+
+    def leave(self, error: BaseException) -> None:
+        # Higher ranks wait longer, so that of several only one speaks.
+        if not _await(self._failures.Ibarrier(), PATIENCE + 2 * self.rank / self.size):
+            message = describe(error) or "".join(traceback.format_exception(error))
+            print(f"ccdca: error on rank {self.rank}: {message}", file=sys.stderr, flush=True)
+            time.sleep(0.2)  # the launcher forwards no output after an abort
+            self._ranks.Abort(exit_code(error))
+
+
+def _await(request: Any, timeout: float = float("inf")) -> bool:
+    nap, deadline = SHORTEST_NAP, time.monotonic() + timeout
+    # Each test advances a collective by about one step.
+    while not any(request.Test() for _ in range(4)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(nap)
+        nap = min(1.5 * nap, LONGEST_NAP)
+    return True
+
+
+@functools.cache
+def join_world() -> World:
+    _, launched = launched_as()
+    if launched == 1 and "PMIX_RANK" not in os.environ:  # PMIx alone does not tell the size
+        return World()
+    try:
+        import mpi4py
+
+        mpi4py.rc.thread_level = "funneled"
+        from mpi4py import MPI
+    except (ImportError, RuntimeError) as error:
+        raise InputError(
+            f"{launched} processes were started, but there is no MPI library; "
+            "load the site's MPI module, or install ccdca-hpc[mpich]"
+        ) from error
+    if MPI.COMM_WORLD.size < launched:
+        raise InputError(
+            f"{launched} processes were started, but {MPI.get_vendor()[0]} joined {MPI.COMM_WORLD.size}; "
+            "use that library's own mpirun, or the right `srun --mpi=` (see `srun --mpi=list`)"
+        )
+    return MpiWorld(MPI)
