@@ -80,3 +80,34 @@ def hash_loci(const uint64_t[:, ::1] bits, const int64_t[::1] offsets, uint64_t[
                     mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL
                     mixed ^= mixed >> 32
             hashes[locus] = mixed
+
+
+def write_all_states(const uint64_t[:, ::1] bits, const int64_t[::1] offsets, Py_ssize_t first_word,
+                     uint64_t[:, ::1] out):
+    """Some words of each locus's planes, followed by those of its major state."""
+    cdef Py_ssize_t locus, plane, word
+    cdef uint64_t others
+    with nogil:
+        for locus in range(offsets.shape[0] - 1):
+            for word in range(out.shape[1]):
+                others = 0
+                for plane in range(offsets[locus], offsets[locus + 1]):
+                    out[plane + locus, word] = bits[plane, first_word + word]
+                    others |= bits[plane, first_word + word]
+                out[offsets[locus + 1] + locus, word] = ~others
+
+
+def weigh_common_bits(const uint64_t[:, ::1] bits, const int64_t[::1] first, const int64_t[::1] second,
+                      const int64_t[::1] weights, int64_t[::1] sums):
+    cdef Py_ssize_t pair, word
+    cdef uint64_t rest
+    cdef int64_t total
+    with nogil:
+        for pair in range(first.shape[0]):
+            total = 0
+            for word in range(bits.shape[1]):
+                rest = bits[first[pair], word] & bits[second[pair], word]
+                while rest:
+                    total += weights[64 * word + lowest_bit(rest)]
+                    rest &= rest - 1
+            sums[pair] = total

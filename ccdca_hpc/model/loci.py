@@ -50,3 +50,13 @@ class Loci:
         along = np.abs(self.position[first] - self.position[second])
         shorter = np.minimum(along, self.circumference[self.replicon[first]] - along)
         return np.where(self.replicon[first] == self.replicon[second], shorter, UNLINKED)
+
+    def widest_distance(self) -> int:
+        if self.replicon[0] != self.replicon[-1]:
+            return UNLINKED
+        # The furthest partner lies on one side or the other of the opposite point.
+        opposite = np.searchsorted(self.position, self.position + self.circumference[self.replicon[0]] // 2)
+        every = np.arange(len(self))
+        return int(
+            max(self.distance(every, near.clip(0, len(self) - 1)).max() for near in (opposite - 1, opposite))
+        )

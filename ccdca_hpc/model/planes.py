@@ -70,6 +70,20 @@ class Planes:
         carriers[np.arange(len(self)), self.alleles] = 0
         return carriers[:, :-1], missing
 
+    def weigh(
+        self, weights: NDArray[np.float64], first: NDArray | None = None, second: NDArray | None = None
+    ) -> NDArray[np.float64]:
+        """The weight of the samples in each plane, or in both planes of each given pair."""
+        if first is None or second is None:
+            first = second = np.arange(len(self.bits))
+        # Integers add faster than floats in a chain, and give the same sum in any order.
+        unit = 2.0 ** (np.ceil(np.log2(weights.sum())) - 61)
+        sums = np.empty(first.size, np.int64)
+        bitsets.weigh_common_bits(
+            self.bits, first.ravel(), second.ravel(), (weights / unit).astype(np.int64), sums
+        )
+        return (sums * unit).reshape(first.shape)
+
     def states(self) -> NDArray[np.uint8]:
         """The dense [locus, sample] matrix of allele numbers, with MISSING for missing calls."""
         states = np.zeros((len(self), self.samples), np.uint8)

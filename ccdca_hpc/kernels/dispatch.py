@@ -1,0 +1,34 @@
+"""Chooses among the builds of a kernel, one for each instruction set."""
+
+import importlib
+import os
+from typing import Any
+
+from numpy._core._multiarray_umath import __cpu_features__ as FEATURES
+
+from ccdca_hpc.errors import InputError
+
+NEEDS = {
+    "avx512": ("AVX512_SKX", "AVX512VPOPCNTDQ"),
+    "avx2": ("AVX2", "FMA3", "POPCNT"),
+    "neon": ("ASIMD",),
+    "portable": (),
+}
+VARIABLE = "CCDCA_SIMD"
+
+
+def available() -> list[str]:
+    """The instruction sets that this processor runs, fastest first."""
+    return [name for name, needs in NEEDS.items() if all(FEATURES.get(feature) for feature in needs)]
+
+
+def chosen() -> str:
+    name = os.environ.get(VARIABLE) or available()[0]
+    if name not in available():
+        raise InputError(f"{VARIABLE} is {name!r}; on this processor choose from {', '.join(available())}")
+    return name
+
+
+def simd(kernels: str) -> Any:
+    """The build of ext/simd/`kernels`.pxi to use."""
+    return importlib.import_module(f"ccdca_hpc.kernels.{kernels}_{chosen()}")

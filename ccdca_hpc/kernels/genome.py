@@ -1,0 +1,57 @@
+"""The kernels of the genome pipeline, and the layouts that they read."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ccdca_hpc.kernels.dispatch import simd
+
+if TYPE_CHECKING:
+    from ccdca_hpc.kernels import genome_portable as kernels
+else:
+
+    class _Chosen:
+        def __getattr__(self, name: str) -> object:
+            return getattr(simd("genome"), name)
+
+    kernels = _Chosen()
+
+STRIP = 32
+CACHE_LINE = 64
+
+
+def padded(count: int) -> int:
+    return -(-count // STRIP) * STRIP
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray:
+    """An uninitialised array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.empty(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def to_strips(columns: NDArray) -> NDArray:
+    """From [..., column, sample or word] to [..., strip, sample or word, lane], padded with zeros."""
+    *outer, count, length = columns.shape
+    whole, rest = divmod(count, STRIP)
+    strips = aligned((*outer, padded(count) // STRIP, length, STRIP), columns.dtype)
+    turned = strips.swapaxes(-1, -2)
+    turned[..., :whole, :, :] = columns[..., : whole * STRIP, :].reshape(*outer, whole, STRIP, length)
+    if rest:
+        turned[..., whole, :rest, :] = columns[..., whole * STRIP :, :]
+        turned[..., whole, rest:, :] = 0
+    return strips
+
+
+def from_strips(strips: NDArray, count: int) -> NDArray:
+    return strips.swapaxes(-1, -2).reshape(*strips.shape[:-3], -1, strips.shape[-2])[..., :count, :]
+
+
+def prefix_table(samples: int) -> NDArray[np.float32]:
+    """Room for the prefix sums of one strip."""
+    table = aligned((samples + 1, STRIP))
+    table[0] = 0
+    return table

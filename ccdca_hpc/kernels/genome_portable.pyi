@@ -1,0 +1,92 @@
+"""The builds for other instruction sets have the same interface."""
+
+from numpy.typing import NDArray
+
+word_cost: int
+
+def add_bit_products(rows: NDArray, strips: NDArray, out: NDArray) -> None: ...
+def run_products(
+    runs: NDArray, offsets: NDArray, order: NDArray, strips: NDArray, prefix: NDArray, out: NDArray
+) -> None: ...
+def count_runs(bits: NDArray, counts: NDArray) -> None: ...
+def write_runs(
+    bits: NDArray,
+    first_plane: NDArray,
+    planes: NDArray,
+    levels: NDArray,
+    baseline: NDArray,
+    samples: int,
+    runs: NDArray,
+) -> None: ...
+
+class PlaneCounter:
+    def __init__(
+        self,
+        runs: NDArray,
+        offsets: NDArray,
+        order: NDArray,
+        weights: NDArray,
+        counted: NDArray,
+        class_rows: NDArray,
+        class_ends: NDArray,
+        class_weights: NDArray,
+    ) -> None: ...
+
+def information_tile(
+    counter: PlaneCounter,
+    strips: NDArray,
+    class_strips: NDArray,
+    row_margins: NDArray,
+    column_margins: NDArray,
+    pseudocount: float,
+    total: float,
+    prefix: NDArray,
+    counts: NDArray,
+    values: NDArray,
+) -> None: ...
+def correlation_tile(
+    counter: PlaneCounter,
+    strips: NDArray,
+    class_strips: NDArray,
+    row_moments: NDArray,
+    column_moments: NDArray,
+    row_gaps: bool,
+    column_gaps: bool,
+    prefix: NDArray,
+    counts: NDArray,
+    values: NDArray,
+) -> None: ...
+def coupling_norms(forward: NDArray, backward: NDArray, values: NDArray) -> None: ...
+def reduce_tile(
+    values: NDArray,
+    row: int,
+    first_row: int,
+    rows: int,
+    first_column: int,
+    columns: int,
+    floor: float,
+    offsets: NDArray,
+    places: NDArray,
+    min_distance: int,
+    best: NDArray,
+    bars: NDArray,
+    first: NDArray,
+    second: NDArray,
+    found: NDArray,
+) -> tuple[int, int]: ...
+
+class DualBatch:
+    def __init__(
+        self,
+        contrasts: NDArray,
+        calls: NDArray,
+        weights: NDArray,
+        mu: float,
+        vectors: NDArray,
+        descent: NDArray,
+    ) -> None: ...
+    def evaluate(
+        self, active: NDArray, gradient: NDArray, curvature: NDArray, state_sums: NDArray, residual: NDArray
+    ) -> None: ...
+    def leave_out(self, active: NDArray, vector: NDArray, product: NDArray) -> None: ...
+    def step(self, active: NDArray, gradient: NDArray, scaled: NDArray, product: NDArray) -> None: ...

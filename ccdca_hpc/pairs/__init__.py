@@ -1,0 +1,1 @@
+"""The one loop over all pairs of loci, and what it keeps of them."""

@@ -1,0 +1,93 @@
+"""Lists of pairs, and the way from pairs of patterns to the long-range pairs of loci that they stand for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.kernels import pairs as kernels
+from ccdca_hpc.pairs.patterns import Patterns
+
+NO_LIMIT = 1 << 62
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pairs of loci or of patterns, with first ≤ second, and a value for each."""
+
+    first: NDArray[np.int32]
+    second: NDArray[np.int32]
+    value: NDArray[np.floating]
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def take(self, index: NDArray | slice) -> Self:
+        return type(self)(self.first[index], self.second[index], self.value[index])
+
+    @classmethod
+    def unfilled(cls, count: int) -> Self:
+        return cls(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32))
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Self]) -> Self:
+        lists = [cls.unfilled(0), *parts]
+        return cls(
+            *(
+                np.concatenate([getattr(part, name) for part in lists])
+                for name in ("first", "second", "value")
+            )
+        )
+
+    def ranked(self) -> Self:
+        """Best first; ties go by position."""
+        by_position = self.take(np.argsort((self.first.astype(np.int64) << 32) | self.second))
+        return by_position.take(np.argsort(-by_position.value, kind="stable"))
+
+
+@dataclass(frozen=True)
+class LongRange:
+    """The pairs of loci that lie more than `min_distance` apart."""
+
+    patterns: Patterns
+    min_distance: int
+
+    def cutoff(self, pairs: Pairs, count: int) -> float:
+        """The value of the count-th best pair of loci among pairs of patterns; −∞ if there are fewer."""
+        order = np.argsort(-pairs.value)
+        taken, _ = self._count(pairs.take(order), count, enough=count)
+        return float(pairs.value[order[taken - 1]]) if taken > 0 else -np.inf
+
+    def any_far(self, pairs: Pairs) -> NDArray[np.bool_]:
+        """Whether each pair of patterns stands for any long-range pair."""
+        return self._count(pairs, 1)[1] > 0
+
+    def best(self, pairs: Pairs, count: int) -> Pairs:
+        """The best `count` pairs of loci, ranked."""
+        pairs = pairs.take(pairs.value >= self.cutoff(pairs, count))
+        _, counts = self._count(pairs, count)
+        loci = np.empty((counts.sum(), 2), np.int32)
+        kernels.expand_far(*self._members(), pairs.first, pairs.second, self.min_distance, count, loci)
+        return Pairs(loci[:, 0], loci[:, 1], np.repeat(pairs.value, counts)).ranked().take(slice(count))
+
+    def _count(self, pairs: Pairs, limit: int, enough: int = NO_LIMIT) -> tuple[int, NDArray[np.int64]]:
+        counts = np.zeros(len(pairs), np.int64)
+        taken = kernels.count_far(
+            *self._members(), pairs.first, pairs.second, self.min_distance, limit, enough, counts
+        )
+        return taken, counts
+
+    def _members(self) -> tuple[NDArray, NDArray, NDArray]:
+        return self.patterns.offsets, self.patterns.members, self.patterns.places
+
+
+def patterns_of(pairs: Pairs, patterns: Patterns) -> tuple[Pairs, NDArray[np.int64]]:
+    """The distinct pairs of patterns behind pairs of loci, and which of them each pair of loci is."""
+    ends = patterns.pattern_of[pairs.first], patterns.pattern_of[pairs.second]
+    first, second = np.minimum(*ends), np.maximum(*ends)
+    _, index, inverse = np.unique(
+        first.astype(np.int64) << 32 | second, return_index=True, return_inverse=True
+    )
+    return Pairs(first, second, pairs.value).take(index), inverse

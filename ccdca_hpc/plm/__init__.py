@@ -1,0 +1,1 @@
+"""Pseudolikelihood maximisation."""

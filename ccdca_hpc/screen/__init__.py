@@ -1,0 +1,1 @@
+"""Mutual information and correlation of pairs of loci."""

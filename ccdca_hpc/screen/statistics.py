@@ -1,0 +1,124 @@
+"""The statistics of the screen: quick in float32 for tiles, exact for the pairs that may be listed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.kernels.genome import kernels
+from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.pairs.patterns import Patterns
+from ccdca_hpc.screen.counting import Side, WeightClasses, as_columns, as_rows, operands, scratch
+from ccdca_hpc.screen.tables import joint_tables, settled
+
+TILE_ERROR = (1.5e-6, 5e-5)
+"""Bounds on the absolute and relative error of a tile's values."""
+
+
+def entropy(shares: NDArray[np.float64], axis: int | tuple[int, ...]) -> NDArray[np.float64]:
+    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis)
+
+
+@dataclass(frozen=True)
+class MutualInformation:
+    """Σ p ln(p / (p_a p_b)) over the states of two loci, missing included, with p ∝ weight + pseudocount.
+
+    With a pseudocount of ½ this is the MI of Pensar et al. 2019, Nucleic Acids Res 47:e112.
+    """
+
+    genotypes: Genotypes
+    patterns: Patterns
+    weights: NDArray[np.float64]
+    pseudocount: float
+
+    @cached_property
+    def _classes(self) -> WeightClasses:
+        return WeightClasses(self.weights)
+
+    def side(self, block: slice) -> Side:
+        return Side(self.genotypes.planes.take(self.patterns.loci(block)), self._classes)
+
+    def tile(self, rows: Side, columns: Side) -> NDArray[np.float32]:
+        total = self.weights.sum() + self.pseudocount * (rows.depth + 1) * (columns.depth + 1)
+
+        def margins(side: Side, partner: Side) -> NDArray[np.float64]:
+            smoothed = (side.shares + self.pseudocount * (partner.depth + 1)) / total
+            return np.vstack([side.shares, entropy(smoothed, 0)])
+
+        prefix, counts, values = scratch(rows, columns)
+        both = as_rows(margins(rows, columns)), as_columns(margins(columns, rows))
+        kernels.information_tile(
+            *operands(rows, columns), *both, self.pseudocount, total, prefix, counts, values
+        )
+        return values
+
+    def exact(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """For pairs of loci."""
+        values = np.empty(len(first))
+        for index, tables in joint_tables(self.genotypes.planes, self.weights, first, second):
+            p = tables + self.pseudocount
+            p /= p.sum((1, 2), keepdims=True)
+            values[index] = entropy(p.sum(1), 1) + entropy(p.sum(2), 1) - entropy(p, (1, 2))
+        return settled(values)
+
+
+@dataclass
+class DosageSide(Side):
+    moments: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """|r| of non-major allele dosage, unweighted, over the samples called at both loci; 0 if one is constant."""
+
+    genotypes: Genotypes
+    patterns: Patterns
+
+    @cached_property
+    def _classes(self) -> WeightClasses:
+        return WeightClasses(np.ones(self.genotypes.planes.samples))
+
+    def side(self, block: slice) -> DosageSide:
+        loci = self.patterns.loci(block)
+        planes = self.genotypes.planes.take(loci)
+        carriers = np.bitwise_count(planes.bits).sum(1).reshape(len(loci), -1)
+        dosage, called = _dosages(self.genotypes, loci, carriers.shape[1] + 1)
+        dosage = ((dosage - dosage[:, :1]) * called)[:, 1:]
+        sums = [(carriers * term).sum(1) for term in (~called[:, 1:], dosage, dosage**2)]
+        return DosageSide(planes, self._classes, np.vstack([*sums, dosage.T]))
+
+    def tile(self, rows: DosageSide, columns: DosageSide) -> NDArray[np.float32]:
+        prefix, counts, values = scratch(rows, columns)
+        moments = as_rows(rows.moments), as_columns(columns.moments)
+        gaps = bool(rows.planes.has_missing[0]), bool(columns.planes.has_missing[0])
+        kernels.correlation_tile(*operands(rows, columns), *moments, *gaps, prefix, counts, values)
+        return values
+
+    def exact(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        return np.abs(signed_correlation(self.genotypes, first, second))
+
+
+def signed_correlation(genotypes: Genotypes, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+    """Pearson's r for pairs of loci."""
+    values = np.empty(len(first))
+    for index, tables in joint_tables(genotypes.planes, np.ones(genotypes.planes.samples), first, second):
+        x, x_called = _dosages(genotypes, first[index], tables.shape[1])
+        y, y_called = _dosages(genotypes, second[index], tables.shape[2])
+        tables *= x_called[:, :, None] & y_called[:, None, :]
+        by_x, by_y, n = tables.sum(2), tables.sum(1), tables.sum((1, 2))
+        sx, sy = (by_x * x).sum(1), (by_y * y).sum(1)
+        spread = (n * (by_x * x * x).sum(1) - sx * sx) * (n * (by_y * y * y).sum(1) - sy * sy)
+        values[index] = (n * np.einsum("pa,pab,pb->p", x, tables, y) - sx * sy) / np.sqrt(
+            np.maximum(spread, 1)
+        )
+    return settled(values)
+
+
+def _dosages(
+    genotypes: Genotypes, loci: NDArray, states: int
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The dosage of [locus, state], and whether the state is an allele rather than missing."""
+    called = np.arange(states) < genotypes.planes.alleles[loci, None]
+    index = genotypes.planes.allele_offsets[loci, None] + np.arange(states)
+    return np.where(called, genotypes.dosage.take(index, mode="clip"), 0).astype(np.float64), called

@@ -1,0 +1,7 @@
+include "lanes.pxi"
+include "members.pxi"
+include "products.pxi"
+include "screen.pxi"
+include "coupling.pxi"
+include "reduce.pxi"
+include "dual.pxi"

@@ -1,0 +1,3 @@
+"""The kernels of the genome pipeline, for AVX-512."""
+
+include "genome.pxi"

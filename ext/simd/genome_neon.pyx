@@ -1,0 +1,3 @@
+"""The kernels of the genome pipeline, for NEON."""
+
+include "genome.pxi"
