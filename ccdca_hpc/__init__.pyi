@@ -2,7 +2,11 @@ from .errors import CcdcaError as CcdcaError
 from .errors import InputError as InputError
 from .errors import Stopped as Stopped
 from .pipeline.importing import import_genotypes as import_genotypes
+from .pipeline.run import run as run
+from .pipeline.screen import screen_loci as screen_loci
 from .runtime.status import status as status
+from .settings.analysis import ScreenSettings as ScreenSettings
+from .settings.analysis import Settings as Settings
 from .settings.execution import Execution as Execution
 from .settings.input import Input as Input
 from .store.results import Results as Results

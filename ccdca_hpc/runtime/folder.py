@@ -7,14 +7,12 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from ccdca_hpc.atomic import PARTIAL, atomic_path
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.runtime.journal import SUFFIX
 from ccdca_hpc.settings.option import flag
-
-T = TypeVar("T")
 
 WORK = "ccdca-work"
 LOCK_SECONDS = 5
@@ -100,13 +98,13 @@ class Folder:
         elif manifest and not manifest["published"] and not self.journals():
             self._manifest.unlink()
 
-    def publish(self, write: Callable[[Path], T]) -> T:
+    def publish(self, write: Callable[[Path], object]) -> None:
         """Let `write` fill an empty folder, then put its files in the place of the earlier results."""
         manifest = self.manifest()
         assert manifest
         staging = self.work / f"{PARTIAL}results"
         staging.mkdir()
-        value = write(staging)
+        write(staging)
         names = sorted(path.name for path in staging.iterdir())
         for name in names:
             if (self.path / name).exists() and name not in manifest["published"] and not self._overwrite:
@@ -121,7 +119,6 @@ class Folder:
             (staging / name).rename(self.path / name)
         self._write_manifest(manifest["provenance"], names)
         staging.rmdir()
-        return value
 
     def _write_manifest(self, provenance: dict[str, Any], published: list[str]) -> None:
         with atomic_path(self._manifest) as partial:

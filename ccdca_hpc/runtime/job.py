@@ -3,7 +3,6 @@
 import json
 import resource
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -62,8 +61,7 @@ def open_job(
     with stopping_on_signals(), threadpool_limits(1):
         world = join_world()
         threads = execution.threads or cores_per_rank(world.ranks_on_node)
-        pool = ThreadPoolExecutor(threads)
-        runner = Runner(world, pool, threads, folder, execution, listener.get() or Progress())
+        runner = Runner(world, threads, folder, execution, listener.get() or Progress())
         try:
             runner.provenance = runner.lead(take_folder)
             runner.recover()
@@ -77,8 +75,7 @@ def open_job(
                 folder.disown()
             raise
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            runner.journal.close()
+            runner.close()
             if owner:
                 runner.status.save(folder, now=True)
             folder.unlock()

@@ -5,7 +5,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -52,21 +52,15 @@ class Runner:
     """Made by `open_job`."""
 
     def __init__(
-        self,
-        world: World,
-        pool: Executor,
-        threads: int,
-        folder: Folder,
-        execution: Execution,
-        progress: Progress,
+        self, world: World, threads: int, folder: Folder, execution: Execution, progress: Progress
     ) -> None:
         self.world, self.threads, self.folder, self.execution = world, threads, folder, execution
         self.provenance: dict[str, Any] = {}
         self.status = Status(ranks=world.size, threads=threads)
-        self.journal = journal.Journal(folder.work)
+        self._journal = journal.Journal(folder.work)
         self.expected: dict[str, float] = {}
         """Estimated core-seconds of the stages to come, by name, for the time left."""
-        self._pool, self._progress = pool, progress
+        self._pool, self._progress = ThreadPoolExecutor(threads), progress
         self._saved: dict[bytes, dict[int, journal.Record]] = defaultdict(dict)
         self._keys: dict[str, bytes] = {}
 
@@ -123,35 +117,40 @@ class Runner:
             results = self.map(name, -(-len(results) // MERGE_WIDTH), merge_group, after=[previous])
         return results[0]
 
-    def lead(self, step: Callable[[], T]) -> T:
-        """Run a step on the first rank at every launch, and hand its small result to all."""
-        mine = run_tasks(self.world, self._pool, self.threads, [0], lambda _: step(), lambda _: None)
-        return self.world.gather(mine)[0][0]
+    def lead(self, step: Callable[[], T], name: str | None = None) -> T:
+        """Run a step on the first rank at every launch, and hand its small result to all. A name shows it."""
+        stage, started = StageStatus(name or "", "", 1), time.monotonic()
+        if name:
+            self.status.stages.append(stage)
+
+        def on_round(finished: int) -> None:
+            if name:
+                stage.done = finished
+                stage.seconds = stage.task_seconds = stage.longest_task_seconds = time.monotonic() - started
+                self._show(stage, 1, None)
+
+        return self.world.gather(self._share([0], lambda _: step(), on_round))[0][0]
 
     def publish(self, write: Callable[[Path], object]) -> None:
         """Let `write` make the output files in an empty folder; they replace the earlier ones only if it ends."""
         if self.execution.array_part():
             raise PartDone("no tasks are left")
+        self.lead(lambda: self.folder.publish(write), "write")
 
-        def publish() -> None:
-            self.folder.publish(write)
+    def use_threads(self, threads: int) -> None:
+        self._pool.shutdown()
+        self._pool = ThreadPoolExecutor(threads)
+        self.threads = self.status.threads = threads
 
-        started = time.monotonic()
-        self.lead(publish)
-        seconds = time.monotonic() - started
-        self.status.stages.append(StageStatus("write", "", 1, 1, seconds, seconds, seconds))
+    def close(self) -> None:
+        """Tasks in flight are left to end by themselves, unsaved."""
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._journal.close()
 
     def recover(self) -> None:
         """Find the tasks that earlier launches finished. Ranks share the work of checking them."""
         files = self.lead(self.folder.journals)
-        found = run_tasks(
-            self.world,
-            self._pool,
-            self.threads,
-            range(len(files)),
-            lambda n: list(journal.scan(files[n])),
-            lambda _: None,
-        )
+        found = self._share(range(len(files)), lambda n: list(journal.scan(files[n])), lambda _: None)
         for records in self.world.gather([record for file in found for record in file]):
             for record in records:
                 self._saved[record.stage].setdefault(record.task, record)
@@ -166,30 +165,38 @@ class Runner:
         self._keys[name] = digest.digest()
         return self._keys[name]
 
+    def _share(
+        self, tasks: Sequence[int], work: Callable[[int], T], on_round: Callable[[int], None]
+    ) -> list[T]:
+        return run_tasks(self.world, self._pool, self.threads, tasks, work, on_round)
+
+    def _show(self, stage: StageStatus, total: int, seconds_left: float | None) -> None:
+        if self.world.rank == 0:
+            self._progress.advance(stage.name, stage.done, total, seconds_left)
+            later = sum(self.expected.values()) / (self.world.size * self.threads)
+            self.status.seconds_left = later + (seconds_left or 0) or None
+            if not self.execution.array_part():
+                self.status.save(self.folder)
+
     def _run(self, stage: StageStatus, key: bytes, pending: list[int], task: Callable[[int], object]) -> None:
         started, already = time.monotonic(), stage.done
         self.expected.pop(stage.name, None)
-        later = sum(self.expected.values()) / (self.world.size * self.threads)
 
         def work(number: int) -> tuple[journal.Record, float, float]:
             start = time.monotonic()
             result = task(number)
             computed = time.monotonic()
-            return self.journal.append(key, number, result), computed - start, time.monotonic() - computed
+            return self._journal.append(key, number, result), computed - start, time.monotonic() - computed
 
         def on_round(finished: int) -> None:
             stage.done, stage.seconds = already + finished, time.monotonic() - started
-            if self.world.rank == 0:
-                left = stage.seconds * (len(pending) - finished) / finished if finished else None
-                self._progress.advance(stage.name, stage.done, already + len(pending), left)
-                self.status.seconds_left = later + (left or 0) or None
-                if not self.execution.array_part():
-                    self.status.save(self.folder)
+            left = stage.seconds * (len(pending) - finished) / finished if finished else None
+            self._show(stage, already + len(pending), left)
 
-        mine = run_tasks(self.world, self._pool, self.threads, pending, work, on_round)
+        mine = self._share(pending, work, on_round)
         syncing = time.monotonic()
         if mine and self.world.size > 1:
-            self.journal.sync()
+            self._journal.sync()
         self.world.exchange([0])
         stage.checkpoint_seconds += time.monotonic() - syncing
         for finished in self.world.gather(mine):

@@ -62,7 +62,7 @@ class Status:
         if status.state != "done" and not running:
             # Journals know of tasks that ended after the last save, and of those of a job array.
             found = {(r.stage.hex(), r.task) for file in folder.journals() for r in scan(file, verify=False)}
-            for stage in status.stages:
+            for stage in (stage for stage in status.stages if stage.key):
                 stage.done = sum((stage.key, task) in found for task in range(stage.tasks))
             status.state = "killed" if status.state == "running" else status.state
             status.seconds_left = None

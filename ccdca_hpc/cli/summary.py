@@ -1,0 +1,19 @@
+"""What a genome command prints when it is done."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from ccdca_hpc.store.results import Results
+
+
+def print_summary(results: Results, output: Path, table: str) -> None:
+    for warning in results.warnings:
+        click.echo(f"Warning: {warning}")
+    rows, distance = len(results[table]["pos1"]), results.summary["min_distance"]
+    apart = f" more than {distance:,} bp apart" if distance else ""
+    click.echo(f"{rows:,} pairs{apart} are ranked in {output / table}.tsv")

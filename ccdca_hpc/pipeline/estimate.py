@@ -1,0 +1,92 @@
+"""What a run will cost, from timing a little of its own work on this machine."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ccdca_hpc.kernels.genome import STRIP, padded
+from ccdca_hpc.pairs.tiles import Measure
+from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.pipeline.screening import screen_measure
+from ccdca_hpc.plm.readout import called_alleles
+from ccdca_hpc.runtime.progress import duration
+from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.scoring.coupling import Coupling
+from ccdca_hpc.settings.analysis import CCPLM_PAIRS, Settings
+
+PROBE_COLUMNS = 256
+ITERATIONS = 9
+SAMPLE_FLOPS = 2500
+"""An iteration's work for each sample besides the product with K, as flops of that product."""
+TILE_OVERHEAD = 1.4
+"""Preparing sides, reducing tiles and waiting on memory, none of which the probe sees."""
+LOCI_PER_PAIR = 0.3
+"""Loci that compression keeps for each top pair."""
+LONG_SECONDS = 1800
+
+
+def fitted_share(cohort: Cohort, top_pairs: int | None) -> float:
+    return min(1.0, LOCI_PER_PAIR * top_pairs / len(cohort.genotypes)) if top_pairs else 1.0
+
+
+def fitted_contrasts(cohort: Cohort) -> int:
+    return int((cohort.genotypes.planes.alleles[cohort.patterns.loci()] - 1).sum(dtype=np.int64))
+
+
+def full_run_seconds(cohort: Cohort, settings: Settings) -> dict[str, float]:
+    """Core-seconds of the long stages, if every locus is fitted."""
+    planes, patterns = cohort.genotypes.planes, cohort.patterns
+    typical = int(np.searchsorted([block.stop for block in patterns.blocks], len(patterns) // 2, "right"))
+    rows = patterns.blocks[typical]
+    columns = slice(rows.start, min(rows.stop, rows.start + PROBE_COLUMNS))
+    pairs = TILE_OVERHEAD * len(patterns) ** 2 / 2 / (rows.stop - rows.start) / (columns.stop - columns.start)
+
+    screen: Measure = screen_measure(cohort, settings)
+    sides = screen.side(rows), screen.side(columns)
+    depth = int(planes.alleles[patterns.loci(rows)[0]]) - 1
+
+    def any_alpha(block: slice) -> list[np.ndarray]:
+        return [
+            np.ones((depth, padded(block.stop - block.start) // STRIP, planes.samples, STRIP), np.float32)
+        ]
+
+    coupling = Coupling(planes, patterns, called_alleles, any_alpha)
+    fitted, partners = coupling.side(columns), coupling.side(rows)
+    contrasts = fitted_contrasts(cohort)
+    square = np.ones((512, 512), np.float32)
+    flop_seconds = _seconds(lambda: square @ square) / (2 * 512**3)
+    return {
+        "screen": pairs * _seconds(lambda: screen.tile(*sides)),
+        "fit": contrasts * ITERATIONS * planes.samples * (2 * planes.samples + SAMPLE_FLOPS) * flop_seconds,
+        "score": 2
+        * pairs
+        * (contrasts / len(patterns) / depth) ** 2
+        * _seconds(lambda: fitted.couplings_to(partners)),
+    }
+
+
+def compressed_seconds(full: dict[str, float], share: float) -> dict[str, float]:
+    return {"screen": full["screen"], "fit": share * full["fit"], "score": share**2 * full["score"]}
+
+
+def announce(runner: Runner, cohort: Cohort, settings: Settings) -> None:
+    full = runner.lead(lambda: full_run_seconds(cohort, settings))
+    runner.expected = compressed_seconds(full, fitted_share(cohort, settings.pairs_asked))
+    cores = runner.world.size * runner.threads
+    seconds = sum(runner.expected.values()) / cores
+    message = (
+        f"Estimated time from the start, on {cores} core{'s' * (cores > 1)}: {duration(max(seconds, 1))}."
+    )
+    shorter = sum(compressed_seconds(full, fitted_share(cohort, CCPLM_PAIRS)).values()) / cores
+    if seconds > max(LONG_SECONDS, 2 * shorter):
+        message += f" With --top-pairs {CCPLM_PAIRS}: {duration(shorter)}, but it would find fewer links."
+    runner.say(message)
+
+
+def _seconds(work: Callable[[], Any]) -> float:
+    work()
+    start = time.thread_time()
+    work()
+    return time.thread_time() - start

@@ -1,0 +1,115 @@
+"""The fit: pseudolikelihood of each distinct pattern, a batch to a task."""
+
+import bisect
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.kernels.genome import STRIP, to_strips
+from ccdca_hpc.model.matches import count_matches
+from ccdca_hpc.pairs.patterns import Patterns
+from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.plm import readout
+from ccdca_hpc.plm.dual import DualProblem
+from ccdca_hpc.runtime.runner import Runner, TaskResults
+from ccdca_hpc.settings.analysis import CCPLM, CCPLM_PENALTY, Settings
+
+PENALTY_PER_LOCUS = 3e-4
+TOLERANCE = 1e-3
+BATCH_CONTRASTS = 256
+
+
+@dataclass(frozen=True)
+class FittedBatch:
+    alpha: NDArray[np.float32]
+    """R α, as [contrast, strip, sample, lane]."""
+    iterations: NDArray[np.int32]
+    converged: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    patterns: Patterns
+    penalty: float
+    readout: Callable[[int], readout.Readout]
+    batches: list[slice]
+    results: TaskResults[FittedBatch]
+    iterations: NDArray[np.int32]
+    converged: NDArray[np.bool_]
+    """By pattern."""
+
+    def alpha(self, block: slice) -> list[NDArray[np.float32]]:
+        first, end = (
+            bisect.bisect_left(self.batches, at, key=lambda b: b.start) for at in (block.start, block.stop)
+        )
+        return [self.results[batch].alpha for batch in range(first, end)]
+
+
+def choose_penalty(cohort: Cohort, settings: Settings) -> float:
+    return settings.penalty or (
+        CCPLM_PENALTY if settings.preset == CCPLM else PENALTY_PER_LOCUS * len(cohort.genotypes)
+    )
+
+
+def plan_batches(cohort: Cohort, patterns: Patterns) -> list[slice]:
+    """Whole strips within a block."""
+    batches = []
+    for block in patterns.blocks:
+        contrasts = int(cohort.genotypes.planes.alleles[patterns.loci(block)[0]]) - 1
+        size = STRIP * max(1, BATCH_CONTRASTS // STRIP // contrasts)
+        batches += [
+            slice(start, min(start + size, block.stop)) for start in range(block.start, block.stop, size)
+        ]
+    return batches
+
+
+def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[np.integer] | None) -> Fitted:
+    """Fit the loci `kept`, or all. They are conditioned on the whole genome, except in the published method."""
+    planes, penalty, published = (
+        cohort.genotypes.planes,
+        choose_penalty(cohort, settings),
+        settings.preset == CCPLM,
+    )
+    patterns, after = cohort.patterns, "patterns"
+    if kept is not None:
+        patterns = runner.once(
+            "compress",
+            lambda: Patterns.find(cohort.genotypes, cohort.hashes, kept),
+            settings=kept,
+            after=[after],
+        )
+        after = "compress"
+
+    def prepare() -> DualProblem:
+        weights, everyone = np.ones(planes.samples), slice(0, planes.samples)
+        if not published:
+            return DualProblem.prepare(cohort.population.matches, weights, penalty / 100, penalty / 2)
+        matches = count_matches([planes.take(patterns.members)], everyone, everyone)
+        return DualProblem.prepare(matches, weights, penalty, penalty / 2)
+
+    problem = runner.once("precondition", prepare, settings=penalty, after=[after])
+    batches, read = plan_batches(cohort, patterns), readout.published if published else readout.called_alleles
+
+    def fit_batch(task: int) -> FittedBatch:
+        batch = planes.take(patterns.loci(batches[task]))
+        contrasts = read(alleles := int(batch.alleles[0]))
+        fit = problem.fit(
+            np.minimum(batch.states(), alleles), contrasts.states, TOLERANCE, settings.max_iterations
+        )
+        return FittedBatch(to_strips(contrasts.of_alpha(fit.alpha)), fit.iterations, fit.converged)
+
+    results = runner.map(
+        "fit", len(batches), fit_batch, settings=settings.max_iterations, after=["precondition"], long=True
+    )
+
+    def convergence() -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+        iterations, converged = zip(
+            *((batch.iterations.copy(), batch.converged.copy()) for batch in results), strict=True
+        )
+        return np.concatenate(iterations), np.concatenate(converged)
+
+    return Fitted(
+        patterns, penalty, read, batches, results, *runner.once("convergence", convergence, after=["fit"])
+    )

@@ -1,0 +1,106 @@
+"""The tables and summary that `screen` and `run` share."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.pairs.lists import Pairs, patterns_of
+from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.pipeline.screening import Screened, exact_values, mutual_information
+from ccdca_hpc.report.tables import write_table
+from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
+from ccdca_hpc.store.results import FILE_NAME, Results, Table, write_results
+
+INDEX_COLUMNS = ("index1", "index2")
+"""Rows of the table `loci`: in results.h5, but not in the text tables."""
+
+
+def pair_columns(loci: Loci, pairs: Pairs) -> Table:
+    return {
+        "chrom1": loci.names(pairs.first),
+        "pos1": loci.position[pairs.first],
+        "chrom2": loci.names(pairs.second),
+        "pos2": loci.position[pairs.second],
+        "distance": loci.distance(pairs.first, pairs.second),
+        "index1": pairs.first,
+        "index2": pairs.second,
+    }
+
+
+def in_mi_units(nats: NDArray, settings: ScreenSettings) -> NDArray:
+    """The published method gives bits."""
+    return nats / np.log(2) if settings.preset == CCPLM else nats
+
+
+def mi_column(runner: Runner, name: str, cohort: Cohort, settings: ScreenSettings, pairs: Pairs) -> NDArray:
+    distinct, inverse = patterns_of(pairs, cohort.patterns)
+    return in_mi_units(
+        exact_values(runner, name, mutual_information(cohort, settings), distinct)[inverse], settings
+    )
+
+
+def screen_tables(
+    runner: Runner, cohort: Cohort, settings: ScreenSettings, screened: Screened
+) -> dict[str, Table]:
+    genotypes, pairs = cohort.genotypes, screened.pairs
+    correlations = pair_columns(genotypes.loci, pairs)
+    if settings.statistic == "mi":
+        correlations["mi"] = in_mi_units(pairs.value, settings)
+    else:
+        correlations["mi"] = mi_column(runner, "mi of correlations", cohort, settings, pairs)
+        correlations["correlation"] = pairs.value
+    correlations["direct"] = screened.direct
+
+    def describe_loci() -> Table:
+        carriers, missing = genotypes.planes.counts()
+        first_allele = genotypes.planes.allele_offsets[:-1]
+        return {
+            "chrom": genotypes.loci.names(np.arange(len(genotypes))),
+            "pos": genotypes.loci.position,
+            "alleles": genotypes.planes.alleles,
+            "major": genotypes.labels[genotypes.label[first_allele]],
+            "minor": genotypes.labels[genotypes.label[first_allele + 1]],
+            "minor_frequency": (carriers[:, 1] / len(genotypes.samples)).astype(np.float32),
+            "missing": (missing / len(genotypes.samples)).astype(np.float32),
+        }
+
+    loci = runner.once("describe loci", describe_loci, after=["patterns"])
+    return {
+        "correlations": correlations,
+        "loci": loci | {f"best_{settings.statistic}": in_mi_units(screened.best, settings)},
+        "samples": {"name": genotypes.samples, "weight": cohort.population.weights},
+        "tree": {"linkage": cohort.population.tree},
+    }
+
+
+def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
+    genotypes = cohort.genotypes
+    return {
+        "samples": len(genotypes.samples),
+        "effective_samples": float(cohort.population.weights.sum()),
+        "loci": len(genotypes),
+        "patterns": len(cohort.patterns),
+        "dropped": cohort.dropped,
+        "replicons": [asdict(replicon) for replicon in genotypes.loci.replicons],
+        "has_positions": genotypes.loci.has_positions,
+        "min_distance": min_distance,
+    }
+
+
+def cohort_warnings(cohort: Cohort) -> list[str]:
+    loci = cohort.genotypes.loci
+    if loci.has_positions and any(replicon.length is None for replicon in loci.replicons):
+        return ["The genome's length is unknown, so distances do not cross its origin; give --genome-length."]
+    return []
+
+
+def write_outputs(folder: Path, results: Results, tables: list[str]) -> None:
+    write_results(folder / FILE_NAME, results)
+    for name in tables:
+        columns = {column: values for column, values in results[name].items() if column not in INDEX_COLUMNS}
+        write_table(folder / f"{name}.tsv", columns)
