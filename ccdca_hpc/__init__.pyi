@@ -1,6 +1,7 @@
 from .errors import CcdcaError as CcdcaError
 from .errors import InputError as InputError
 from .errors import Stopped as Stopped
+from .pipeline.demo import demo as demo
 from .pipeline.importing import import_genotypes as import_genotypes
 from .pipeline.run import run as run
 from .pipeline.screen import screen_loci as screen_loci

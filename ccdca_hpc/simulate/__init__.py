@@ -1,0 +1,1 @@
+"""Synthetic data whose true couplings are known."""
