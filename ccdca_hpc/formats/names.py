@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.model.limits import check_limit
 
 FILE_SUFFIX = re.compile(r"(\.(fasta|fas?|fna|gff3?|gbk|bam|cram|vcf|sorted|contigs|velvet|gz))+$")
 
@@ -71,6 +72,23 @@ def listed(names: Sequence[str], most: int = 10) -> str:
     return ", ".join(" ".join(name[:60].split()) for name in names[:most]) + more
 
 
-def check_distinct(names: Sequence[str], place: object) -> None:
+def check_samples(names: Sequence[str], place: object) -> None:
+    check_limit("samples", len(names), place)
+    if not (names and all(names)):
+        problem = "a sample has no name" if names else "has no samples"
+        raise InputError(f"{place}: {problem}; give a file with a named column of calls for each")
+    check_limit("bytes in a name", max(map(len, names)), place)
     if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
         raise InputError(f"{place}: more than one sample is named {listed(repeated)}; rename or remove them")
+
+
+def mismatch(path: object, absent: Sequence[str], unknown: Sequence[str]) -> list[str]:
+    """Warnings that list the samples which a file lacks, and its names that match no sample."""
+    groups = {"samples that it lacks": absent, "names that match no sample": unknown}
+    return [f"{path}: {what} ({len(names):,}): {listed(names)}" for what, names in groups.items() if names]
+
+
+def unmatched(names: Sequence[str], others: Sequence[str], found: NDArray) -> tuple[list[str], list[str]]:
+    """What `match_names` left over on each side."""
+    left = np.setdiff1d(np.arange(len(others)), found)
+    return [names[row] for row in np.flatnonzero(found < 0).tolist()], [others[index] for index in left]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
-from ccdca_hpc.formats.names import listed, match_names
+from ccdca_hpc.formats.names import listed, match_names, mismatch, unmatched
 from ccdca_hpc.formats.numbers import is_absent, is_number, real_numbers
 from ccdca_hpc.formats.streams import read_text
 from ccdca_hpc.formats.table import Row, Table, split_table
@@ -50,12 +50,7 @@ class SampleTable:
 
     def warnings(self) -> list[str]:
         """The names that did not match, for the user to see."""
-        groups = {"samples that it lacks": self.absent, "names that match no sample": self.unknown}
-        return [
-            f"{self.path}: {what} ({len(names):,}): {listed(names)}"
-            for what, names in groups.items()
-            if names
-        ]
+        return mismatch(self.path, self.absent, self.unknown)
 
 
 def read_sample_table(path: str | Path, samples: Sequence[str] | NDArray[np.str_]) -> SampleTable:
@@ -76,20 +71,15 @@ def read_sample_table(path: str | Path, samples: Sequence[str] | NDArray[np.str_
                 f"{path}, line {row.line}: {row.cells[key]!r} has other values in line {earlier.line}; keep one"
             )
     names = list(by_name)
-    found = match_names(samples, names).tolist()
+    found = match_names(samples, names)
     ordered = [by_name[names[index]] if index >= 0 else None for index in found]
     columns = {
         heading: ["" if row is None or is_absent(row.cells[column]) else row.cells[column] for row in ordered]
         for column, heading in enumerate(_headings(header, width))
         if column != key
     }
-    return SampleTable(
-        path,
-        columns,
-        np.array([row.line if row else 0 for row in ordered]),
-        [name for name, row in zip(samples, ordered, strict=True) if row is None],
-        [names[index] for index in sorted(set(range(len(names))) - set(found))],
-    )
+    lines = np.array([row.line if row else 0 for row in ordered])
+    return SampleTable(path, columns, lines, *unmatched(samples, names, found))
 
 
 def _find_names(text: str, path: str | Path, samples: list[str]) -> tuple[Table, int, set[int]]:

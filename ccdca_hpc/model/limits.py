@@ -7,6 +7,7 @@ LIMITS = {
     "states": MAX_ALLELES,
     "samples": 10_000_000,
     "loci": 2_000_000_000,
+    "bytes in a name": 1000,
     "bytes in a line": 1 << 28,
     "bytes in a sequence": 1 << 30,
     "bytes in a table or family": 1 << 31,

@@ -18,6 +18,8 @@ class Replicon:
     name: str
     length: int | None = None
     circular: bool = False
+    is_gene: bool = False
+    """A row of a presence table: one locus with no place in the reference, and so no distance to any other."""
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,86 @@
 """From an input to a genotype store."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
-from ccdca_hpc.formats import genomes
+from ccdca_hpc.formats.genomes.arrays import read_array
+from ccdca_hpc.formats.genomes.detect import read_file, refuse_options
+from ccdca_hpc.formats.genomes.fingerprint import fingerprint, source_digest
+from ccdca_hpc.formats.genomes.plink import bed_of
+from ccdca_hpc.formats.genomes.refine import refine
+from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.reading import Reading
 from ccdca_hpc.settings.input import Input
-from ccdca_hpc.settings.option import flag
 from ccdca_hpc.store.genotypes import Store, write_store
 from ccdca_hpc.store.hdf5 import is_hdf5
 
-Source = Input | str | Path | NDArray
+Source = Input | Store | str | Path | NDArray
 
 
 def as_input(source: Source) -> Input:
-    return source if isinstance(source, Input) else Input(source)
+    if isinstance(source, Input):
+        return source
+    return Input(source.path if isinstance(source, Store) else source)
 
 
 def given_store(given: Input) -> Store | None:
-    """The input itself, if it is a store."""
-    if not (isinstance(given.source, str | Path) and is_hdf5(Path(given.source))):
-        return None
-    for field, _ in given.declared():
-        if getattr(given, field.name) is not field.default:
-            raise InputError(
-                f"{given.source}: a store fixes {flag(field.name)}; give it to `ccdca import` only"
-            )
-    return Store.open(Path(given.source))
+    """The input itself, if it is a store that no option changes. Otherwise `convert` makes one."""
+    return None if given.options_given() else _source_store(given)
 
 
 def input_fingerprint(given: Input) -> str:
-    store = given_store(given)
-    return store.fingerprint if store else genomes.fingerprint(given)
+    if store := given_store(given):
+        return store.fingerprint
+    store = _source_store(given)
+    return fingerprint(store.fingerprint.encode() if store else source_digest(given), given)
 
 
 def import_genotypes(source: Source, output: str | Path, *, overwrite: bool = False) -> Store:
-    """Stream an alignment into a store, which `run` and `screen` then read without parsing."""
+    """Stream genotypes into a store, which `run` and `screen` then read without parsing."""
     given, output = as_input(source), Path(output)
     if given_store(given):
         raise InputError(f"{given.source}: already a store; give it to `ccdca run` as it is")
-    fingerprint = genomes.fingerprint(given)
+    if output.is_dir():
+        raise InputError(
+            f"{output}: is a folder; give -o the name of a file, such as {output / 'genotypes.h5'}"
+        )
+    for path in (given.source, *given.options_given().values()):
+        if isinstance(path, str | Path) and output.exists() and Path(path).exists() and output.samefile(path):
+            raise InputError(f"{output}: is also an input; give -o another name")
+    digest = input_fingerprint(given)
     if output.exists() and not overwrite:
-        if is_hdf5(output) and (store := Store.open(output)).fingerprint == fingerprint:
+        if is_hdf5(output) and (store := Store.open(output)).fingerprint == digest:
             return store
         raise InputError(
             f"{output}: exists, and is not a store of this input; choose another name, or --overwrite"
         )
-    return convert(given, output, fingerprint)
+    return convert(given, output, digest)
 
 
 def convert(given: Input, output: Path, fingerprint: str) -> Store:
     output.parent.mkdir(parents=True, exist_ok=True)
-    write_store(output, genomes.read_genotypes(given, output.parent), genomes.source_name(given), fingerprint)
+    reading, chunks = _start_reading(given, output.parent)
+    write_store(output, refine(chunks, given, reading), reading, fingerprint)
     return Store.open(output)
+
+
+def _source_store(given: Input) -> Store | None:
+    is_store = isinstance(given.source, str | Path) and is_hdf5(Path(given.source))
+    return Store.open(Path(str(given.source))) if is_store else None
+
+
+def _start_reading(given: Input, scratch: Path) -> tuple[Reading, Iterator[Genotypes]]:
+    if store := _source_store(given):
+        reading = store.reading()
+        fixed = ["positions", "keep_filtered", *(["ploidy"] if given.ploidy != store.ploidy else [])]
+        refuse_options(given, fixed, reading)
+        return reading, store.chunks()
+    if isinstance(given.source, str | Path):
+        reading = Reading(bed_of(given.source), ploidy=given.ploidy or 1)
+        return reading, read_file(given, reading, scratch)
+    reading = Reading("the array", ploidy=given.ploidy or 1)
+    return reading, read_array(np.asarray(given.source), given, reading, scratch)

@@ -1,0 +1,1 @@
+"""Files of genotypes, each streamed as chunks of loci in bounded memory."""

@@ -1,0 +1,108 @@
+"""Regions to leave out, from BED or GFF."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.errors import InputError
+from ccdca_hpc.formats.names import listed
+from ccdca_hpc.formats.numbers import whole_number
+from ccdca_hpc.formats.streams import read_text
+from ccdca_hpc.formats.table import split_table
+from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.loci import Replicon
+from ccdca_hpc.model.reading import Reading
+
+WHOLE_SEQUENCE = frozenset(["region", "source", "chromosome", "contig", "plasmid"])
+"""GFF types that, from base 1, describe the sequence itself."""
+NUMBERED = re.compile(r"\d+|[xy]|mt?")
+
+
+def read_regions(path: str | Path) -> dict[str, NDArray[np.int64]]:
+    """By sequence, rows of first and last position, counted from 1."""
+    lines = read_text(path).partition("\n##FASTA")[0].split("\n")
+    lines = ["" if line.lstrip('"').startswith(("#", "track ", "browser ")) else line for line in lines]
+    rows = split_table("\n".join(lines), path).rows
+    regions = defaultdict(list)
+    for line, cells in list(itertools.dropwhile(lambda row: not _region(row.cells), rows)) or rows[-1:]:
+        if not (region := _region(cells)):
+            raise InputError(f"{path}, line {line}: neither BED nor GFF; give a sequence, a start and an end")
+        if not 1 <= region[0] <= region[1] + 1:
+            raise InputError(
+                f"{path}, line {line}: the region starts below 0 or after its end; "
+                "correct it, and write one that spans the origin as two"
+            )
+        if not (cells[2].lower() in WHOLE_SEQUENCE and region[0] == 1):
+            regions[cells[0]].append(region)
+    return {name: np.array(sorted(spans)) for name, spans in regions.items()}
+
+
+def _region(cells: list[str]) -> tuple[int, int] | None:
+    bed_start, bed_end, start, end = (whole_number(cell, grouped=True) for cell in (cells + [""] * 4)[1:5])
+    if bed_start is not None and bed_end is not None:
+        return bed_start + 1, bed_end
+    return (start, end) if len(cells) >= 7 and start is not None and end is not None else None
+
+
+def apply_mask(chunks: Iterable[Genotypes], path: str | Path, reading: Reading) -> Iterator[Genotypes]:
+    regions = read_regions(path)
+    by_key = {_key(name): name for name in regions}
+    used: dict[str, str] = {}
+    for chunk in chunks:
+        masked = np.zeros(len(chunk), bool)
+        for number in np.unique(chunk.loci.replicon):
+            replicon = reading.replicons[number]
+            name = replicon.name if replicon.name in regions else by_key.get(_key(replicon.name))
+            if not replicon.is_gene and (name := name or _only_candidate(list(regions), reading)):
+                used[name], here = replicon.name, chunk.loci.replicon == number
+                masked[here] = _inside(chunk.loci.position[here], regions[name], replicon, path)
+        reading.leave_out(masked.sum(), "are masked")
+        yield chunk.take(np.flatnonzero(~masked))
+    _check_use(list(regions), used, path, reading)
+
+
+def _key(name: str) -> str:
+    """chr1 is 1, and NC_011900.1 is NC_011900."""
+    return re.sub(r"^chr(?!om)|(?<=\d{5})\.\d+$", "", name.casefold())
+
+
+def _only_candidate(names: list[str], reading: Reading) -> str | None:
+    """With one sequence on each side, two names mean the same, unless both are a chromosome's number."""
+    ours = {*reading.declared, *(replicon.name for replicon in reading.replicons if not replicon.is_gene)}
+    if len(names) == len(ours) == 1 and not all(NUMBERED.fullmatch(_key(name)) for name in (*names, *ours)):
+        return names[0]
+    return None
+
+
+def _inside(position: NDArray, regions: NDArray, replicon: Replicon, path: str | Path) -> NDArray[np.bool_]:
+    if replicon.length and regions[-1, 0] > replicon.length:
+        raise InputError(
+            f"{path}: a region starts at {regions[-1, 0]:,}, past the end of {replicon.name} "
+            f"({replicon.length:,} bp); give regions of this genome"
+        )
+    reach = np.r_[0, np.maximum.accumulate(regions[:, 1])]
+    inside = position <= reach[np.searchsorted(regions[:, 0], position, "right")]
+    # GFF writes a feature that spans the origin with an end past the length.
+    return inside | (position + replicon.length <= reach[-1]) if replicon.length else inside
+
+
+def _check_use(names: list[str], used: dict[str, str], path: str | Path, reading: Reading) -> None:
+    ours = [replicon.name for replicon in reading.replicons if not replicon.is_gene]
+    renamed = {name: own for name, own in used.items() if _key(name) != _key(own)}
+    if not reading.has_positions:
+        raise InputError(
+            f"{path}: the columns of {reading.source} have no positions to mask; give --positions"
+        )
+    if not used or (renamed and len(ours) > 1):
+        raise InputError(
+            f"{path}: its sequences ({listed(names, 3)}) are none of the input's ({listed(ours, 3)}); "
+            "use the same names, or name an alignment's sequence with --chromosome"
+        )
+    reading.notes += [f"the mask's sequence {name} was taken to be {own}" for name, own in renamed.items()]
+    if unused := [name for name in names if name not in used]:
+        reading.warnings.append(f"{path}: no loci lie on its sequences {listed(unused)}")

@@ -1,0 +1,3 @@
+from numpy.typing import NDArray
+
+def pack(letters: bytes, allowed: NDArray, tiles: NDArray, sample: int) -> int: ...

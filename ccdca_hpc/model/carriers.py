@@ -1,0 +1,68 @@
+"""Genotypes from the bits of [locus, symbol, word], which mark the samples that carry each symbol."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.model.planes import as_words, encode
+
+Bits = NDArray[np.uint64]
+
+
+def label_order(label: str) -> tuple[int, str]:
+    """Equally common alleles are ranked by this key, so that no format or reference changes a result."""
+    return len(label), label
+
+
+def pack_rows(carries: NDArray[np.bool_]) -> Bits:
+    """[locus, sample] to [locus, word]."""
+    return as_words(np.packbits(carries, axis=-1, bitorder="little"))
+
+
+def count_bits(bits: Bits) -> NDArray[np.int64]:
+    return np.bitwise_count(bits).sum(-1, dtype=np.int64)
+
+
+def labelled(
+    samples: NDArray[np.str_], loci: Loci, carriers: Bits, labels: NDArray, label_of: NDArray, ploidy: int
+) -> Genotypes:
+    """`label_of` is [locus, symbol]. A diploid's symbols are 0, 1 and 2 copies of non-major alleles."""
+    planes, symbol = encode(carriers, len(samples))
+    locus = np.repeat(np.arange(len(loci)), planes.alleles)
+    dosage = symbol if ploidy == 2 else np.arange(len(symbol)) != planes.allele_offsets[locus]
+    return Genotypes(
+        samples, loci, planes, labels, label_of[locus, symbol].astype(np.int32), dosage.astype(np.uint8)
+    )
+
+
+def with_samples(genotypes: Genotypes, rows: NDArray, ploidy: int) -> Genotypes:
+    """As if the input had held only these samples: alleles are ranked anew, and those left unseen go."""
+    planes = genotypes.planes.take_samples(rows)
+    locus = np.repeat(np.arange(len(planes)), planes.alleles)
+    allele = np.arange(len(locus)) - planes.allele_offsets[locus]
+    by_state = np.zeros((len(planes), planes.alleles.max(initial=1) + 1, planes.bits.shape[1]), np.uint64)
+    owner = np.repeat(np.arange(len(planes)), np.diff(planes.offsets))
+    by_state[owner, np.arange(len(owner)) - planes.offsets[owner] + 1] = planes.bits
+    by_state[:, 0] = pack_rows(np.ones(len(rows), bool)) & ~np.bitwise_or.reduce(by_state, axis=1)
+    bits = by_state[locus, allele]
+
+    labels = genotypes.labels.tolist()
+    rank = np.argsort(sorted(range(len(labels)), key=lambda n: label_order(labels[n])))
+    if ploidy == 2:
+        symbol = _copies_of_minor(genotypes.dosage, locus, count_bits(bits), rank[genotypes.label])
+    else:
+        symbol = np.empty_like(allele)
+        symbol[np.lexsort((rank[genotypes.label], locus))] = allele
+    carriers = np.zeros((len(planes), symbol.max(initial=0) + 1, bits.shape[1]), np.uint64)
+    label_of = np.zeros(carriers.shape[:2], np.int32)
+    carriers[locus, symbol], label_of[locus, symbol] = bits, genotypes.label
+    return labelled(genotypes.samples[rows], genotypes.loci, carriers, genotypes.labels, label_of, ploidy)
+
+
+def _copies_of_minor(dosage: NDArray, locus: NDArray, counts: NDArray, rank: NDArray) -> NDArray:
+    """Dosages, turned round where the other homozygote is now the commoner."""
+    side = dosage.astype(np.int64) - 1
+    excess, later = np.bincount(locus, side * counts), np.bincount(locus, side * rank)
+    flipped = (excess > 0) | ((excess == 0) & (later < 0))
+    return 1 + np.where(flipped[locus], -side, side)

@@ -1,0 +1,55 @@
+"""Letters of a nucleotide sequence to bit planes."""
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+
+
+cdef inline uint64_t gather(uint64_t eight_bytes, int bit) noexcept nogil:
+    """One bit of each byte, which the product moves into the top byte."""
+    return ((eight_bytes >> bit) & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56
+
+
+cdef inline bint pack_word(const uint8_t* letters, uint64_t* word, Py_ssize_t stride) noexcept nogil:
+    """Returns whether any letter is other than a base, N or a dash."""
+    cdef uint64_t codes[8]
+    cdef uint64_t low = 0, high = 0, called = 0
+    cdef uint8_t upper, is_base, usual = 1
+    cdef int k
+    for k in range(64):  # free of branches, so that the compiler vectorises it
+        upper = letters[k] & 0xDF
+        is_base = (upper == c'A') | (upper == c'C') | (upper == c'G') | (<uint8_t>(upper & 0xFE) == c'T')
+        usual &= is_base | (upper == c'N') | (letters[k] == c'-')
+        (<uint8_t*>codes)[k] = (upper | 1) & <uint8_t>(-is_base)
+    for k in range(8):
+        called |= gather(codes[k], 0) << (8 * k)
+        low |= gather(codes[k], 1) << (8 * k)
+        high |= gather(codes[k], 2) << (8 * k)
+    word[0], word[stride], word[2 * stride] = called, low, high
+    return not usual
+
+
+def pack(const uint8_t[::1] letters, const uint8_t[::1] allowed, uint64_t[:, :, :, ::1] tiles,
+         Py_ssize_t sample):
+    """Fill [tile, sample, plane, word]. Returns the index of the first letter not allowed, or -1.
+
+    The planes hold whether a base was called, then bits 1 and 2 of its ASCII code: A 0, C 1, T and U 2, G 3.
+    """
+    cdef Py_ssize_t tile, word, k, start = 0, wrong = -1, words = tiles.shape[3], count = letters.shape[0]
+    cdef uint8_t padded[64]
+    cdef const uint8_t* source
+    with nogil:
+        for tile in range(tiles.shape[0]):
+            for word in range(words):
+                if start + 64 <= count:
+                    source = &letters[start]
+                else:
+                    memset(padded, c'N', 64)
+                    if start < count:
+                        memcpy(padded, &letters[start], count - start)
+                    source = padded
+                if pack_word(source, &tiles[tile, sample, 0, word], words):
+                    for k in range(64):
+                        if not allowed[source[k]] and wrong < 0:
+                            wrong = start + k
+                start += 64
+    return wrong
