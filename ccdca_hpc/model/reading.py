@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.model.loci import Replicon
 
-CONSTANT = "do not vary"
+CONSTANT = "constant"
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Reading:
     """Where a file states it."""
     weights: NDArray[np.float64] | None = None
     left_out: dict[str, int] = field(default_factory=dict)
-    """Columns or records, by a reason that completes "12 columns …"."""
+    """Columns or records, by reason."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -13,6 +13,7 @@ from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.population import Population, distinct_samples
 from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pairs.patterns import Patterns, column_hashes
+from ccdca_hpc.pipeline.describing import by_reason, describe_positions, input_warnings
 from ccdca_hpc.pipeline.importing import convert, given_store
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
@@ -34,6 +35,9 @@ class Cohort:
     patterns: Patterns
     dropped: dict[str, int]
     """Columns of the input, by the reason for which they were dropped."""
+    notes: list[str]
+    """What was understood of the input."""
+    warnings: list[str]
 
 
 def open_store(runner: Runner, given: Input) -> Store:
@@ -63,6 +67,11 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
         raise InputError(
             f"{store.source}: too few samples ({samples}); give {FEWEST_SAMPLES} or more, better hundreds"
         )
+    if published and store.weights is not None:
+        raise InputError(f"--preset {CCPLM} has its own rule in place of --weights; leave one of them out")
+    runner.say(f"Positions: {describe_positions(store)}.")
+    for note in store.notes:
+        runner.say(f"Note: {note}.")
     # From here on, the order of samples in the input cannot matter.
     by_name, chunks = np.argsort(store.samples), store_chunks(store)
 
@@ -81,12 +90,12 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
     filtered = runner.map("filter", len(chunks), filter_chunk, settings=rules)
 
     def tally() -> dict[str, int]:
-        dropped = Counter({"constant": store.columns - store.loci})
+        dropped = Counter(store.left_out)
         for _, reasons in filtered:
             dropped.update(reasons)
         if store.columns - dropped.total() < 2:
             raise InputError(
-                f"{store.source}: fewer than two loci pass the filters ({_reasons(dropped)}); "
+                f"{store.source}: fewer than two loci pass the filters ({by_reason(dropped)}); "
                 "lower --min-frequency or raise --max-missing"
             )
         return dict(+dropped)
@@ -102,7 +111,10 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
     def relate() -> Population:
         matrix = matches.assemble(samples, counts)
         if not published:
-            return Population.from_matches(matrix, np.arange(samples), settings.identity)
+            population = Population.from_matches(matrix, np.arange(samples), settings.identity)
+            if store.weights is None:
+                return population
+            return replace(population, weights=store.weights[by_name][population.order])
         population = Population.from_matches(matrix, distinct_samples(matrix, preference=by_name), identity=1)
         return replace(population, weights=np.ones(len(population.order)))
 
@@ -124,10 +136,6 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
     runner.say(f"Samples: {len(population.order):,}{merged}, which weigh as {population.weights.sum():,.1f}.")
     runner.say(
         f"Loci: {len(genotypes):,} of {store.columns:,} kept, in {len(patterns):,} distinct patterns."
-        + (f" Dropped: {_reasons(dropped)}." if dropped else "")
+        + (f" Dropped: {by_reason(dropped)}." if dropped else "")
     )
-    return Cohort(genotypes, population, hashes, patterns, dropped)
-
-
-def _reasons(dropped: dict[str, int]) -> str:
-    return "; ".join(f"{reason}, {count:,}" for reason, count in dropped.items() if count) or "none dropped"
+    return Cohort(genotypes, population, hashes, patterns, dropped, store.notes, input_warnings(store))

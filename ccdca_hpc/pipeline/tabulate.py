@@ -86,6 +86,7 @@ def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
         "loci": len(genotypes),
         "patterns": len(cohort.patterns),
         "dropped": cohort.dropped,
+        "input_notes": cohort.notes,
         "replicons": [asdict(replicon) for replicon in genotypes.loci.replicons],
         "has_positions": genotypes.loci.has_positions,
         "min_distance": min_distance,
@@ -93,10 +94,7 @@ def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
 
 
 def cohort_warnings(cohort: Cohort) -> list[str]:
-    loci = cohort.genotypes.loci
-    if loci.has_positions and any(replicon.length is None for replicon in loci.replicons):
-        return ["The genome's length is unknown, so distances do not cross its origin; give --genome-length."]
-    return []
+    return list(cohort.warnings)
 
 
 def write_outputs(folder: Path, results: Results, tables: list[str]) -> None:

@@ -37,7 +37,7 @@ def write_store(path: Path, chunks: Iterable[Genotypes], reading: Reading, finge
             writer.add(variable)
             check_limit("loci", writer.loci, reading.source)
         if not writer.loci:
-            reasons = ", ".join(f"{count:,} {reason}" for reason, count in reading.left_out.items())
+            reasons = "; ".join(f"{reason}, {count:,}" for reason, count in reading.left_out.items())
             raise InputError(
                 f"{reading.source}: no variable locus is left ({reasons or 'it has no records'}); "
                 "give an alignment or calls of several samples that differ"

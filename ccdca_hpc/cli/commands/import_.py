@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of
+from ccdca_hpc.settings.analysis import Filters
 from ccdca_hpc.settings.input import Input
 
 
@@ -14,17 +15,19 @@ from ccdca_hpc.settings.input import Input
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The store."
 )
-@options_of(Input)
+@options_of(Input, Filters)
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 def command(source: str, output: Path, overwrite: bool, **options: Any) -> None:
     """Convert genotypes to an HDF5 store, to analyse them more than once.
 
     INPUT is FASTA, PHYLIP, VCF, BCF, PLINK .bed or an .Rtab of genes, plain or compressed; - is standard input.
+    The store keeps every variable locus: the filters only report what a run would drop.
     """
-    from ccdca_hpc.pipeline.describing import describe_store, input_warnings
+    from ccdca_hpc.pipeline.describing import describe_filters, describe_store, input_warnings
     from ccdca_hpc.pipeline.importing import import_genotypes
 
+    rules = build(Filters, options)
     store = import_genotypes(build(Input, options, source=source), output, overwrite=overwrite)
-    click.echo("\n".join(describe_store(store)))
+    click.echo("\n".join([*describe_store(store), describe_filters(store, rules)]))
     for warning in input_warnings(store):
-        click.echo(f"ccdca: warning: {warning}", err=True)
+        click.echo(f"Warning: {warning}")

@@ -52,5 +52,5 @@ def _letter_problem(letter: str) -> str:
     if letter.upper() in "EFIJLOPQZ":
         return f"{letter!r} is an amino acid, not a base; give protein families to `ccdca contacts` or `ccdca ace`"
     if letter == ".":
-        return "'.' may be a gap or the first sequence's base; write - for gaps, and spell out every base"
+        return "'.' may be a gap or a match; write - and spell out each base, or give a family to `ccdca contacts`"
     return f"{letter!a} is not a nucleotide code; write A, C, G or T, and N or - where the base is unknown"

@@ -61,7 +61,7 @@ def apply_mask(chunks: Iterable[Genotypes], path: str | Path, reading: Reading) 
             if not replicon.is_gene and (name := name or _only_candidate(list(regions), reading)):
                 used[name], here = replicon.name, chunk.loci.replicon == number
                 masked[here] = _inside(chunk.loci.position[here], regions[name], replicon, path)
-        reading.leave_out(masked.sum(), "are masked")
+        reading.leave_out(masked.sum(), "masked")
         yield chunk.take(np.flatnonzero(~masked))
     _check_use(list(regions), used, path, reading)
 

@@ -15,7 +15,7 @@ def one_per_position(batches: Iterable[Records], reading: Reading) -> Iterator[R
     held: Records | None = None  # the last position so far, which the next batch may continue
     for batch in batches:
         if unplaced := np.count_nonzero(batch.position < 1):
-            reading.leave_out(unplaced, "have no position")
+            reading.leave_out(unplaced, "no position")
             batch = batch.take(batch.position >= 1)
         if not len(batch):
             continue
@@ -61,7 +61,7 @@ def _starts_of_positions(batch: Records, reading: Reading) -> np.ndarray:
 def _merged(batch: Records, starts: np.ndarray, reading: Reading) -> Records:
     if len(starts) == len(batch):
         return batch
-    reading.leave_out(len(batch) - len(starts), "repeat a position, and were merged into its locus")
+    reading.leave_out(len(batch) - len(starts), "merged with a record at the same position")
     merged, ends = batch.take(starts), np.append(starts[1:], len(batch))
     for row in np.flatnonzero(ends - starts > 1):
         alleles, merged.first[row], merged.second[row] = _merge(batch.take(slice(starts[row], ends[row])))

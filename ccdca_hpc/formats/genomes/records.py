@@ -19,7 +19,7 @@ UNKNOWN_ALLELES = frozenset([*"RYSWKMBDHVNX*.-?", "", "<*>", "<NON_REF>", "<X>"]
 LONGEST_LABEL = 32
 
 FAILED = "failed a FILTER (--keep-filtered keeps them)"
-WITHOUT_GENOTYPES = "have no GT field"
+WITHOUT_GENOTYPES = "no GT field"
 
 
 @dataclass(frozen=True)
