@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
+from ccdca_hpc.kernels.buffers import aligned as aligned
 from ccdca_hpc.kernels.dispatch import simd
 
 if TYPE_CHECKING:
@@ -18,19 +19,10 @@ else:
     kernels = _Chosen()
 
 STRIP = 32
-CACHE_LINE = 64
 
 
 def padded(count: int) -> int:
     return -(-count // STRIP) * STRIP
-
-
-def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray:
-    """An uninitialised array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.empty(size + CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
-    return raw[start : start + size].view(dtype).reshape(shape)
 
 
 def to_strips(columns: NDArray) -> NDArray:

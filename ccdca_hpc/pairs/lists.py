@@ -25,6 +25,8 @@ class Pairs:
         return len(self.value)
 
     def take(self, index: NDArray | slice) -> Self:
+        if isinstance(index, np.ndarray) and index.dtype == bool:
+            index = np.flatnonzero(index)  # one search of the mask rather than three
         return type(self)(self.first[index], self.second[index], self.value[index])
 
     @classmethod
@@ -56,7 +58,10 @@ class LongRange:
 
     def cutoff(self, pairs: Pairs, count: int) -> float:
         """The value of the count-th best pair of loci among pairs of patterns; −∞ if there are fewer."""
-        order = np.argsort(-pairs.value)
+        far = np.flatnonzero(self.any_far(pairs))
+        if len(far) > count:
+            far = far[pairs.value[far] >= np.partition(pairs.value[far], -count)[-count]]
+        order = far[np.argsort(-pairs.value[far])]
         taken, _ = self._count(pairs.take(order), count, enough=count)
         return float(pairs.value[order[taken - 1]]) if taken > 0 else -np.inf
 

@@ -13,7 +13,7 @@ from ccdca_hpc.model.ragged import offsets_of
 from ccdca_hpc.pairs.runs import Runs, count_runs
 
 RUN_COST = 8
-CLASS_COST = 4
+CLASS_COST = 20
 CACHED_SAMPLES = 6000
 """Beyond this the prefix sums of a strip leave the second-level cache, and a run costs more."""
 

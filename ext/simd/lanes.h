@@ -52,6 +52,11 @@ static inline floats tallied(words sum) { return to_floats(sum); }
 static inline floats larger(floats a, floats b) { return _mm512_max_ps(a, b); }
 static inline floats root(floats v) { return _mm512_sqrt_ps(v); }
 static inline uint32_t lanes_above(floats a, floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+static inline void interleave(floats a, floats b, floats *out) {
+    ints low = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    out[0] = _mm512_permutex2var_ps(a, (__m512i)low, b);
+    out[1] = _mm512_permutex2var_ps(a, (__m512i)(low + 8), b);
+}
 
 #elif defined(LANES_AVX2)
 static inline words tally(words sum, words v) {
@@ -66,6 +71,11 @@ static inline floats tallied(words sum) {
 static inline floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
 static inline floats root(floats v) { return _mm256_sqrt_ps(v); }
 static inline uint32_t lanes_above(floats a, floats b) { return _mm256_movemask_ps((__m256)(a > b)); }
+static inline void interleave(floats a, floats b, floats *out) {
+    __m256 low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
+    out[0] = _mm256_permute2f128_ps(low, high, 0x20);
+    out[1] = _mm256_permute2f128_ps(low, high, 0x31);
+}
 
 #elif defined(LANES_NEON)
 static inline words tally(words sum, words v) { return sum + (words)vcntq_u8((uint8x16_t)v); }
@@ -96,5 +106,12 @@ static inline floats root(floats v) {
 static inline uint32_t lanes_above(floats a, floats b) {
     ints above = (a > b) & (ints){1, 2, 4, 8};
     return above[0] | above[1] | above[2] | above[3];
+}
+#endif
+
+#if !defined(LANES_AVX512) && !defined(LANES_AVX2)
+static inline void interleave(floats a, floats b, floats *out) {
+    out[0] = (floats){a[0], b[0], a[1], b[1]};
+    out[1] = (floats){a[2], b[2], a[3], b[3]};
 }
 #endif

@@ -24,6 +24,7 @@ cdef extern from "lanes.h" nogil:
     floats larger(floats, floats)
     floats root(floats)
     uint32_t lanes_above(floats, floats)
+    void interleave(floats, floats, floats*)
 
 cdef extern from * nogil:
     """
@@ -31,10 +32,18 @@ cdef extern from * nogil:
     #define CYTHON_INLINE inline __attribute__((always_inline))
     """
     int lowest_bit "__builtin_ctzll"(uint64_t)
+    void prefetch "__builtin_prefetch"(const void*, int)
     int bit_count "__builtin_popcountll"(uint64_t)
 
 cdef enum:
     MOST_STATES = 65  # model.planes.MAX_ALLELES, and missing
+    ROWS_AHEAD = 12
+
+
+cdef inline void claim_strip(const float* strip) noexcept nogil:
+    """Fetch a row of a strip that is about to be written. The processor cannot foresee strides this long."""
+    prefetch(strip, 0)
+    prefetch(strip + STRIP // 2, 0)
 
 
 cdef inline floats magnitude(floats x) noexcept nogil:

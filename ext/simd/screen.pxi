@@ -73,6 +73,7 @@ cdef inline void information_strip(
     cdef floats total, cell, row_rest, corner
     cdef Py_ssize_t row, v, a, b
     for row in range(rows):
+        claim_strip(values + (row + ROWS_AHEAD) * columns)
         for v in range(VECTORS):
             total = splat(row_margins[(row_planes + 1) * rows + row]) + load(
                 column_margins + (column_planes + 1) * columns + v * LANES)
@@ -127,6 +128,7 @@ cdef inline void correlation_strip(
     cdef floats n, sx, sy, sxx, syy, sxy, x, y, cell, spread
     cdef Py_ssize_t row, v, a, b
     for row in range(rows):
+        claim_strip(values + (row + ROWS_AHEAD) * columns)
         for v in range(VECTORS):
             n = splat(samples - row_moments[row]) - load(column_moments + v * LANES)
             sx, sxx = splat(row_moments[rows + row]), splat(row_moments[2 * rows + row])
