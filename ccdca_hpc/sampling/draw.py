@@ -1,0 +1,51 @@
+"""Independent samples of a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ccdca_hpc.model.listing import Listing
+from ccdca_hpc.model.potts import PottsModel
+from ccdca_hpc.model.sites import Floats, Integers
+from ccdca_hpc.sampling.chains import CHAINS, Batch, Sampler, independent_states
+from ccdca_hpc.sampling.mixing import Mixing, check_mixing
+from ccdca_hpc.sampling.tables import Digits
+from ccdca_hpc.tasks import TaskMap, in_turn
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    states: Integers  # samples × sites
+    mixing: Mixing
+
+
+def sampler_of(model: PottsModel) -> Sampler:
+    listing = Listing(model.sites)
+    return Sampler.of(Digits.of(listing), listing.parameters(model))
+
+
+def draw_samples(
+    model: PottsModel,
+    count: int,
+    seed: int,
+    *,
+    start: Floats | None = None,
+    mixing: Mixing | None = None,
+    map_tasks: TaskMap = in_turn,
+) -> Samples:
+    """Burn-in and spacing follow from a mixing check, unless its result is given.
+
+    Chains begin as independent sites with the frequencies `start`, which are uniform by default.
+    """
+    sampler, sites = sampler_of(model), model.sites
+    single = 1 / sites.sizes[sites.site_of] if start is None else start
+    found = mixing or check_mixing(sampler, single, [seed, 0], map_tasks)
+    batches = min(sampler.batch_count(count * found.spacing), -(-count // CHAINS))
+
+    def draw(number: int) -> Integers:
+        batch = Batch(sampler, independent_states(sites, single, [seed, 1, number]), [seed, 1, number])
+        batch.burn_in(found.burn_in)
+        return batch.samples(-(-count // (batches * CHAINS)), found.spacing)
+
+    states = np.concatenate(list(map_tasks("sample", batches, draw)), axis=1)
+    return Samples(states.reshape(-1, len(sites))[:count], found)

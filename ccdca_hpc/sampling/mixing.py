@@ -1,0 +1,83 @@
+"""Burn-in, and the check that chains have forgotten where they began."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ccdca_hpc.model.sites import Floats, Integers
+from ccdca_hpc.sampling.chains import CHAINS, FEWEST_BATCHES, Batch, Sampler, independent_states
+from ccdca_hpc.tasks import TaskMap
+
+RECORDS = 64
+SPACINGS = (1, 4, 16, 64, 256)
+LARGEST_R_HAT = 1.03
+LARGEST_DRIFT = 5.0  # in standard errors, between the halves of a run
+SMALLEST_VARIANCE = 0.002
+
+
+@dataclass(frozen=True)
+class Mixing:
+    mixed: bool
+    r_hat: float
+    correlation_time: float  # in sweeps, of the slowest state
+
+    @property
+    def spacing(self) -> int:
+        """Sweeps between samples that are nearly independent."""
+        return int(np.clip(np.ceil(2 * self.correlation_time - 1.5), 1, 4 * SPACINGS[-1]))
+
+    @property
+    def burn_in(self) -> int:
+        return 32 + 4 * self.spacing
+
+    def warnings(self) -> list[str]:
+        if self.mixed:
+            return []
+        return [
+            f"The chains had not mixed after {RECORDS * sum(SPACINGS):,} sweeps (R-hat {self.r_hat:.2f}), so "
+            "samples depend on where they began; a stronger penalty gives a model that mixes faster."
+        ]
+
+
+def check_mixing(sampler: Sampler, single: Floats, seed: Sequence[int], map_tasks: TaskMap) -> Mixing:
+    """Runs chains for ever longer until they agree with each other and no longer drift.
+
+    The traces are each state's indicator, and the number of sites outside state 0. Over n records, the
+    variance of the chains' means is τ/n of a trace's own, and R̂² = (1 − 1/n) / (1 − τ/n) (Gelman and
+    Rubin 1992).
+    """
+    starts = [independent_states(sampler.sites, single, [*seed, batch]) for batch in range(FEWEST_BATCHES)]
+    for spacing in SPACINGS:
+
+        def trace(
+            number: int, spacing: int = spacing, starts: list = starts
+        ) -> tuple[Integers, Floats, Floats]:
+            batch = Batch(sampler, starts[number], [*seed, number, spacing])
+            batch.burn_in(16)
+            bits = np.unpackbits(batch.record(RECORDS, spacing).view(np.uint8)).reshape(
+                -1, 2, RECORDS // 2, CHAINS
+            )
+            changed = bits.sum(axis=0, dtype=np.uint16).astype(float)
+            halves = np.r_[bits.sum(axis=2, dtype=np.uint8) / (RECORDS // 2), changed.mean(axis=1)[None]]
+            return batch.states, halves, np.r_[halves[:-1].mean(axis=(1, 2)), (changed**2).mean()]
+
+        ends, halves, squares = zip(*map_tasks("mixing check", FEWEST_BATCHES, trace), strict=True)
+        starts = list(ends)
+        mixing = _judge(np.concatenate(halves, axis=2), np.mean(squares, axis=0), spacing)
+        if mixing.mixed:
+            break
+    return mixing
+
+
+def _judge(halves: Floats, squares: Floats, spacing: int) -> Mixing:
+    """From the means [trace, half, chain], and each trace's mean square."""
+    variances = squares - halves.mean(axis=(1, 2)) ** 2
+    halves, variances = halves[variances > SMALLEST_VARIANCE], variances[variances > SMALLEST_VARIANCE]
+    between = (halves.mean(axis=1).var(axis=1) / variances).max(initial=1 / RECORDS)
+    r_hat = np.sqrt((1 - 1 / RECORDS) / max(1 - between, 1e-4))
+    changes = halves[:, 1] - halves[:, 0]
+    steady = np.abs(changes.mean(axis=1)) <= LARGEST_DRIFT * changes.std(axis=1) / np.sqrt(changes.shape[1])
+    return Mixing(
+        bool(r_hat < LARGEST_R_HAT and steady.all()), float(r_hat), float(between * RECORDS * spacing)
+    )

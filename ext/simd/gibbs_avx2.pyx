@@ -1,0 +1,3 @@
+"""The sampler's kernels, for AVX2."""
+
+include "gibbs.pxi"

@@ -1,0 +1,3 @@
+"""The sampler's kernels, for AVX-512."""
+
+include "gibbs.pxi"

@@ -1,0 +1,3 @@
+"""The sampler's kernels, for NEON."""
+
+include "gibbs.pxi"

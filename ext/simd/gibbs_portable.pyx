@@ -1,0 +1,3 @@
+"""The sampler's kernels, for any processor."""
+
+include "gibbs.pxi"
