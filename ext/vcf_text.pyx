@@ -20,6 +20,8 @@ for _number, _letter in enumerate(bytearray(b"ACGT")):
 
 
 cdef inline const uint8_t* field_end(const uint8_t* at, const uint8_t* end) noexcept:
+    if at < end and at[1] == c'\t' and at[0] != c'\t':  # most fixed fields are too short for a call
+        return at + 1
     cdef const uint8_t* tab = <const uint8_t*>memchr(at, c'\t', end - at)
     return tab if tab else end
 
@@ -37,6 +39,8 @@ cdef class Parser:
 
     cdef public Py_ssize_t lines, rows, failed, without_genotypes
     cdef public dict sequences, spellings
+    cdef bytes name
+    cdef int32_t number
     cdef bint keep_filtered, polyploid_is_error
     cdef int32_t[::1] sequence, spelling
     cdef int64_t[::1] position
@@ -73,6 +77,7 @@ cdef class Parser:
         cdef const uint8_t* field[FIXED_FIELDS + 1]
         cdef Py_ssize_t k, row = self.rows
         cdef int64_t position = 0
+        cdef bint as_bases
         if at[0] == c'#':
             raise ValueError("a header line among the records; join files with `bcftools concat`")
         for k in range(FIXED_FIELDS):
@@ -89,19 +94,22 @@ cdef class Parser:
                 or equals(field[6], field[7], b".\t", 2)):
             self.failed += 1
             return
-        keys = between(field[8], field[9] - 1)
-        if keys == b"GT" or keys.startswith(b"GT:"):
+        as_bases = equals(field[8], field[9], b"AB\t", 3)
+        if field[8][0] == c'G' and field[8][1] == c'T' and field[8][2] in b"\t:":
             alleles = between(field[3], field[5] - 1)
-        elif keys == b"AB":  # Gubbins writes each sample's base in place of a genotype
+        elif as_bases:  # Gubbins writes each sample's base in place of a genotype
             alleles = b"A\tC,G,T"
-        elif b"GT" in keys.split(b":"):
+        elif b"GT" in between(field[8], field[9] - 1).split(b":"):
             raise ValueError("GT is not the first key of FORMAT, as VCF requires; put it first")
         else:
             self.without_genotypes += 1
             return
-        self.calls(at, end, keys == b"AB")
+        self.calls(at, end, as_bases)
         self.position[row] = position
-        self.sequence[row] = self.sequences.setdefault(between(field[0], field[1] - 1), len(self.sequences))
+        if not (row and equals(field[0], field[1] - 1, self.name, len(self.name))):
+            self.name = between(field[0], field[1] - 1)
+            self.number = self.sequences.setdefault(self.name, len(self.sequences))
+        self.sequence[row] = self.number
         self.spelling[row] = self.spellings.setdefault(alleles, len(self.spellings))
         self.rows += 1
 

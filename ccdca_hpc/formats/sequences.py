@@ -24,25 +24,42 @@ def squeeze(letters: bytes) -> bytes:
 
 
 def fasta_records(blocks: Iterable[bytes], path: str | Path) -> Iterator[Record]:
-    for text in itertools.islice(_split_at_headers(blocks, path), 1, None):
-        name, _, body = text.partition(b"\n")
-        yield name.lstrip(b">").strip(), squeeze(body)
+    """Line ends are removed a block at a time, while it is in the cache."""
+    name: bytes | None = None
+    parts: list[bytes] = []
+    for block in _with_whole_headers(blocks, path):
+        start = 0
+        while (mark := _next_header(block, start)) >= 0:
+            if name is not None:
+                yield name, b"".join([*parts, squeeze(block[start:mark])])
+            start = block.find(b"\n", mark) + 1 or len(block)
+            name, parts = block[mark:start].lstrip(b">").strip(), []
+        parts.append(squeeze(block[start:]))
+        check_limit("bytes in a sequence", sum(map(len, parts)), path)
+    if name is not None:
+        yield name, b"".join(parts)
 
 
-def _split_at_headers(blocks: Iterable[bytes], path: str | Path) -> Iterator[bytes]:
-    pending: list[bytes | memoryview] = []
-    previous = b"\n"
+def _with_whole_headers(blocks: Iterable[bytes], path: str | Path) -> Iterator[bytes]:
+    held = b""
     for block in blocks:
-        start, mark = 0, -1
-        while (mark := block.find(b">", mark + 1)) >= 0:
-            line = block.rfind(b"\n", max(0, mark - 80), mark) + 1
-            if (line or (mark < 80 and previous == b"\n")) and not block[line:mark].strip():
-                yield b"".join([*pending, memoryview(block)[start:mark]])
-                pending, start = [], mark
-        pending.append(memoryview(block)[start:])
-        previous = block.rstrip(b" \t")[-1:] or previous
-        check_limit("bytes in a sequence", sum(map(len, pending)), path)
-    yield b"".join(pending)
+        block, held = held + block, b""
+        line = block.rfind(b"\n") + 1
+        if block.find(b">", line) >= 0:
+            block, held = block[:line], block[line:]
+            check_limit("bytes in a header", len(held), path)
+        yield block
+    yield held
+
+
+def _next_header(block: bytes, start: int) -> int:
+    """A > opens a record even in mid-line, as where `cat` joined a file that lacked its last line end."""
+    while (mark := block.find(b">", start)) >= 0:
+        line = block.rfind(b"\n", start, mark) + 1 or start
+        if block[line : line + 1] not in (b"#", b";"):
+            break
+        start = block.find(b"\n", mark) + 1 or len(block)
+    return mark
 
 
 def phylip_records(lines: Iterator[tuple[int, bytes]], path: str | Path) -> Iterator[Record]:

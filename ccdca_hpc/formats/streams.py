@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import xxhash
 from xopen import xopen
 
 from ccdca_hpc.errors import InputError
@@ -25,10 +26,10 @@ _pipe_copies: dict[str, IO[bytes]] = {}
 
 
 def digest(path: str | Path) -> bytes:
-    """SHA-256 of the content. A pipe can be read only once, so a copy is kept for the readers that follow."""
+    """A hash of the content. A pipe can be read only once, so a copy is kept for the readers that follow."""
     _pipe_copies.pop(str(path), None)
     with open_raw(path, keep=True) as file:
-        return hashlib.file_digest(file, "sha256").digest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).digest()
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """Genotypes from the bits of [locus, symbol, word], which mark the samples that carry each symbol."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.loci import Loci
-from ccdca_hpc.model.planes import as_words, encode
+from ccdca_hpc.model.planes import as_words, encode, words_for
 
 Bits = NDArray[np.uint64]
 
@@ -17,7 +19,16 @@ def label_order(label: str) -> tuple[int, str]:
 
 def pack_rows(carries: NDArray[np.bool_]) -> Bits:
     """[locus, sample] to [locus, word]."""
-    return as_words(np.packbits(carries, axis=-1, bitorder="little"))
+    if carries.shape[1] > 256:
+        return as_words(np.packbits(carries, axis=1, bitorder="little"))
+    padded = np.zeros((len(carries), words_for(carries.shape[1]), 64), bool)  # short rows pack faster as one
+    padded.reshape(len(carries), 64 * padded.shape[1])[:, : carries.shape[1]] = carries
+    return np.packbits(padded, bitorder="little").view(np.uint64).reshape(padded.shape[:2])
+
+
+def any_symbol(carriers: Bits) -> Bits:
+    """[locus, word]. NumPy is slow to reduce along a short axis, so the loop is ours."""
+    return functools.reduce(np.bitwise_or, carriers.swapaxes(0, 1))
 
 
 def count_bits(bits: Bits) -> NDArray[np.int64]:
@@ -44,7 +55,7 @@ def with_samples(genotypes: Genotypes, rows: NDArray, ploidy: int) -> Genotypes:
     by_state = np.zeros((len(planes), planes.alleles.max(initial=1) + 1, planes.bits.shape[1]), np.uint64)
     owner = np.repeat(np.arange(len(planes)), np.diff(planes.offsets))
     by_state[owner, np.arange(len(owner)) - planes.offsets[owner] + 1] = planes.bits
-    by_state[:, 0] = pack_rows(np.ones(len(rows), bool)) & ~np.bitwise_or.reduce(by_state, axis=1)
+    by_state[:, 0] = pack_rows(np.ones(len(rows), bool)) & ~any_symbol(by_state)
     bits = by_state[locus, allele]
 
     labels = genotypes.labels.tolist()

@@ -8,6 +8,7 @@ LIMITS = {
     "samples": 10_000_000,
     "loci": 2_000_000_000,
     "bytes in a name": 1000,
+    "bytes in a header": 1 << 22,
     "bytes in a line": 1 << 28,
     "bytes in a sequence": 1 << 30,
     "bytes in a table or family": 1 << 31,

@@ -17,7 +17,6 @@ from ccdca_hpc.model.reading import CONSTANT, Reading
 from ccdca_hpc.settings.input import Input
 
 BASES = np.array(list("ACGT"))
-IN_MEMORY_BYTES = 1 << 27
 
 
 def read_alignment(
@@ -26,7 +25,7 @@ def read_alignment(
     if reading.ploidy == 2:
         raise InputError(f"{reading.source}: an alignment has one base for each sample; give diploids as VCF")
     names: dict[str, int] = {}
-    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(scratch)) as file:
+    with tempfile.TemporaryFile(dir=scratch) as file:
         for number, (header, letters) in enumerate(aligned(records, reading.source), 1):
             name = to_text(header, f"{reading.source}, record {number}")
             place = f"{reading.source}, record {number} ({name[:60]})"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.formats.genomes.ordering import one_per_position
 from ccdca_hpc.formats.genomes.records import Records, short_label
-from ccdca_hpc.model.carriers import Bits, count_bits, label_order, labelled, pack_rows
+from ccdca_hpc.model.carriers import Bits, any_symbol, count_bits, label_order, labelled, pack_rows
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.loci import Loci
 from ccdca_hpc.model.planes import words_for
@@ -36,7 +36,7 @@ class Calls:
         self.second = (
             self.first if np.array_equal(records.first, records.second) else self._carriers(records.second)
         )
-        self.called = np.bitwise_or.reduce(self.first, axis=1) & np.bitwise_or.reduce(self.second, axis=1)
+        self.called = any_symbol(self.first) & any_symbol(self.second)
         self.homozygous = self.first & self.second
 
     def _carriers(self, calls: NDArray[np.uint8]) -> Bits:

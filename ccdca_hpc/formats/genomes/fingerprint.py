@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
 from ccdca_hpc.formats import streams
 from ccdca_hpc.formats.genomes.plink import PLINK_START, bed_of, companions
@@ -36,6 +37,6 @@ def _digest(value: object) -> bytes:
     if isinstance(value, str | Path):
         return streams.digest(value)
     array = np.ascontiguousarray(value)
-    digest = hashlib.sha256(repr((array.shape, array.dtype.str)).encode())
+    digest = xxhash.xxh3_128(repr((array.shape, array.dtype.str)).encode())
     digest.update(array.data)
     return digest.digest()

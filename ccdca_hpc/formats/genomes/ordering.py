@@ -33,11 +33,11 @@ def _check_alleles(batch: Records, reading: Reading) -> None:
     listed = np.array([len(alleles) for alleles in batch.spellings])[batch.spelling]
     check_limit("states", listed.max(), place_of(batch, int(listed.argmax()), reading))
     # Adding 1 turns MISSING into 0.
-    used = np.maximum(*((calls + np.uint8(1)).max(axis=1) for calls in (batch.first, batch.second)))
-    if (wrong := used > listed).any():
-        row = int(wrong.argmax())
+    used = np.maximum(batch.first + np.uint8(1), batch.second + np.uint8(1))
+    if (wrong := used > listed.astype(np.uint8)[:, None]).any():
+        row = int(wrong.any(axis=1).argmax())
         raise InputError(
-            f"{place_of(batch, row, reading)}: a call names allele {used[row] - 1}, "
+            f"{place_of(batch, row, reading)}: a call names allele {used[row].max() - 1}, "
             f"but ALT lists {listed[row] - 1}; correct the record"
         )
 
