@@ -1,7 +1,10 @@
-"""Letters of a nucleotide sequence to bit planes."""
+"""Letters of nucleotide sequences to bit planes, and those to their differences from a first sequence."""
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
+
+cdef extern from *:
+    int lowest_bit "__builtin_ctzll"(uint64_t) nogil
 
 
 cdef inline uint64_t gather(uint64_t eight_bytes, int bit) noexcept nogil:
@@ -53,3 +56,35 @@ def pack(const uint8_t[::1] letters, const uint8_t[::1] allowed, uint64_t[:, :, 
                             wrong = start + k
                 start += 64
     return wrong
+
+
+def shrink(const uint64_t[:, :, ::1] tiles, const uint64_t[:, ::1] first, uint64_t[::1] out,
+           int64_t[::1] ends):
+    """For each row of [tile, sample, word]: a mask of the words that differ from `first`, then those words."""
+    cdef Py_ssize_t tile, sample, word, head, used = 0
+    cdef uint64_t mask, differs
+    with nogil:
+        for tile in range(tiles.shape[0]):
+            for sample in range(tiles.shape[1]):
+                head, used, mask = used, used + 1, 0
+                for word in range(tiles.shape[2]):
+                    out[used] = tiles[tile, sample, word]
+                    differs = tiles[tile, sample, word] != first[tile, word]
+                    mask |= differs << word
+                    used += differs
+                out[head] = mask
+            ends[tile] = used
+
+
+def expand(const uint64_t[::1] shrunk, const uint64_t[:, ::1] first, uint64_t[:, :, ::1] tiles):
+    """The inverse of `shrink`."""
+    cdef Py_ssize_t tile, sample, used = 0
+    cdef uint64_t mask
+    with nogil:
+        for tile in range(tiles.shape[0]):
+            for sample in range(tiles.shape[1]):
+                memcpy(&tiles[tile, sample, 0], &first[tile, 0], 8 * tiles.shape[2])
+                mask, used = shrunk[used], used + 1
+                while mask:
+                    tiles[tile, sample, lowest_bit(mask)] = shrunk[used]
+                    mask, used = mask & (mask - 1), used + 1

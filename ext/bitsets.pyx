@@ -39,20 +39,26 @@ def write_states(const uint64_t[:, ::1] bits, const int64_t[::1] offsets, const 
                         rest &= rest - 1
 
 
+cdef inline void swap_quadrants(uint64_t* rows, int half, uint64_t mask) noexcept nogil:
+    cdef uint64_t swap
+    cdef Py_ssize_t block, row
+    cdef uint64_t* upper
+    for block in range(32 // half):
+        upper = rows + 2 * half * block
+        for row in range(half):
+            swap = ((upper[row] >> half) ^ upper[row + half]) & mask
+            upper[row] ^= swap << half
+            upper[row + half] ^= swap
+
+
 cdef void transpose_square(uint64_t* rows) noexcept nogil:
-    """Swap ever smaller off-diagonal quadrants of a 64 × 64 bit matrix."""
-    cdef uint64_t mask = 0xFFFFFFFF, swap
-    cdef int half = 32, start, row
-    while half:
-        start = 0
-        while start < 64:
-            for row in range(start, start + half):
-                swap = ((rows[row] >> half) ^ rows[row + half]) & mask
-                rows[row] ^= swap << half
-                rows[row + half] ^= swap
-            start += 2 * half
-        half >>= 1
-        mask ^= mask << half
+    """Swap ever smaller off-diagonal quadrants of a 64 × 64 bit matrix. Constant sizes let the loops vectorise."""
+    swap_quadrants(rows, 32, 0x00000000FFFFFFFFULL)
+    swap_quadrants(rows, 16, 0x0000FFFF0000FFFFULL)
+    swap_quadrants(rows, 8, 0x00FF00FF00FF00FFULL)
+    swap_quadrants(rows, 4, 0x0F0F0F0F0F0F0F0FULL)
+    swap_quadrants(rows, 2, 0x3333333333333333ULL)
+    swap_quadrants(rows, 1, 0x5555555555555555ULL)
 
 
 def transpose(const uint64_t[:, ::1] bits, uint64_t[:, ::1] transposed):

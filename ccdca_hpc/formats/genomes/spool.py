@@ -15,12 +15,15 @@ ALLOWED[list(b"ACGTURYSWKMBDHVNXacgturyswkmbdhvnx-?*~")] = 1
 
 PLANES, TILE_WORDS = 3, 16
 TILE_COLUMNS = 64 * TILE_WORDS
-GROUP_BYTES = 1 << 25
+GROUP_BYTES = 1 << 24
 CHUNK_CALLS = 1 << 24
 
 
 class Spool:
-    """Samples are written in groups, tile by tile, so a range of columns is one read for each group."""
+    """Samples are written in groups, tile by tile, so a range of columns is one read for each group.
+
+    Only words that differ from the first sample's are written, which in a whole genome are few.
+    """
 
     def __init__(self, file: IO[bytes], columns: int) -> None:
         self._file = file
@@ -28,12 +31,16 @@ class Spool:
         group = max(1, min(1024, GROUP_BYTES // (8 * PLANES * TILE_WORDS * self._tiles)))
         self._group = np.empty((self._tiles, group, PLANES, TILE_WORDS), np.uint64)
         self._samples = 0
+        self._first = np.empty((self._tiles, PLANES * TILE_WORDS), np.uint64)
+        self._shrunk = np.empty(self._group.size + self._tiles * group, np.uint64)
+        self._starts: list[NDArray[np.int64]] = []
+        """By group: where each tile starts in the file, and where the last ends."""
 
     def add(self, letters: bytes) -> int:
         """Returns the index of the first letter that is no nucleotide code, or -1."""
         row = self._samples % self._group.shape[1]
         if row == 0 and self._samples:
-            self._file.write(self._group.data)
+            self._write_group()
         self._samples += 1
         return bases.pack(letters, ALLOWED, self._group, row)
 
@@ -47,6 +54,14 @@ class Spool:
             carriers = np.stack([called & ~(low | high), low & ~high, low & high, high & ~low], axis=1)
             yield columns + tiles.start * TILE_COLUMNS, carriers
 
+    def _write_group(self) -> None:
+        if not self._starts:
+            self._first[:] = _rows(self._group)[:, 0]
+        ends = np.zeros(self._tiles + 1, np.int64)
+        bases.shrink(_rows(self._group), self._first, self._shrunk, ends[1:])
+        self._starts.append(self._file.tell() + 8 * ends)
+        self._file.write(self._shrunk[: ends[-1]].data)
+
     def _read(self, tiles: slice) -> NDArray[np.uint64]:
         """As [plane, sample, word]. The last group never left memory."""
         size = self._group.shape[1]
@@ -54,10 +69,16 @@ class Spool:
         for group, start in enumerate(range(0, self._samples, size)):
             part = self._group[tiles]
             if start + size < self._samples:
-                self._file.seek((group * self._tiles + tiles.start) * part[0].nbytes)
-                part = np.frombuffer(self._file.read(part.nbytes), np.uint64).reshape(part.shape)
+                begin, end = self._starts[group][[tiles.start, tiles.stop]]
+                self._file.seek(begin)
+                part = np.empty_like(part)
+                bases.expand(np.frombuffer(self._file.read(end - begin), np.uint64), self._first[tiles], _rows(part))
             planes[:, start : start + size] = part[:, : self._samples - start].transpose(2, 1, 0, 3)
         return planes.reshape(PLANES, self._samples, -1)
+
+
+def _rows(tiles: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return tiles.reshape(*tiles.shape[:2], -1)
 
 
 def _in_any(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
