@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.formats.genomes.arrays import read_array
 from ccdca_hpc.formats.genomes.detect import read_file, refuse_options
-from ccdca_hpc.formats.genomes.fingerprint import fingerprint, source_digest
+from ccdca_hpc.formats.genomes.fingerprint import declared_lengths, fingerprint, source_digest
 from ccdca_hpc.formats.genomes.plink import bed_of
 from ccdca_hpc.formats.genomes.refine import refine
+from ccdca_hpc.formats.genomes.replicons import annotation_effect
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.reading import Reading
 from ccdca_hpc.settings.input import Input
@@ -29,14 +30,17 @@ def as_input(source: Source) -> Input:
 
 def given_store(given: Input) -> Store | None:
     """The input itself, if it is a store that no option changes. Otherwise `convert` makes one."""
-    return None if given.options_given() else _source_store(given)
+    store = None if given.options_given().keys() - {"annotation"} else _source_store(given)
+    return store if store and annotation_effect(given, _circles(store)) is None else None
 
 
 def input_fingerprint(given: Input) -> str:
     if store := given_store(given):
         return store.fingerprint
-    store = _source_store(given)
-    return fingerprint(store.fingerprint.encode() if store else source_digest(given), given)
+    if store := _source_store(given):
+        return fingerprint(store.fingerprint.encode(), given, annotation_effect(given, _circles(store)))
+    digest = source_digest(given)  # first, as it keeps a pipe's content
+    return fingerprint(digest, given, annotation_effect(given, declared_lengths(given)))
 
 
 def import_genotypes(source: Source, output: str | Path, *, overwrite: bool = False) -> Store:
@@ -71,6 +75,13 @@ def convert(given: Input, output: Path, fingerprint: str) -> Store:
 def _source_store(given: Input) -> Store | None:
     is_store = isinstance(given.source, str | Path) and is_hdf5(Path(given.source))
     return Store.open(Path(str(given.source))) if is_store else None
+
+
+def _circles(store: Store) -> set[int] | None:
+    """Their lengths, if the store knows that of every sequence."""
+    if any(not (part.length or part.is_gene) for part in store.replicons):
+        return None
+    return {part.length for part in store.replicons if part.length and part.circular}
 
 
 def _start_reading(given: Input, scratch: Path) -> tuple[Reading, Iterator[Genotypes]]:

@@ -8,7 +8,7 @@ import xxhash
 
 from ccdca_hpc.formats import streams
 from ccdca_hpc.formats.genomes.plink import PLINK_START, bed_of, companions
-from ccdca_hpc.formats.genomes.replicons import annotated_replicons
+from ccdca_hpc.formats.genomes.vcf_header import contig_lengths
 from ccdca_hpc.settings.input import Input
 
 
@@ -23,13 +23,23 @@ def source_digest(given: Input) -> bytes:
     return digest
 
 
-def fingerprint(source: bytes, given: Input) -> str:
-    """Files count by content, not by path, and an annotation only by the sequences that it describes."""
-    digest = hashlib.sha256(source)
+def declared_lengths(given: Input) -> set[int] | None:
+    """Those of a VCF or BCF whose header gives them all."""
+    if not (given.annotation and isinstance(given.source, str | Path)):
+        return None
+    start = streams.read_start(bed_of(given.source))
+    header, found, _ = start.partition(b"\n#CHROM")
+    lengths = set(contig_lengths(header.splitlines(), given.source).values()) if found else {None}
+    return {length for length in lengths if length} if lengths and None not in lengths else None
+
+
+def fingerprint(source: bytes, given: Input, annotation_effect: object) -> str:
+    """Files count by their content, not by their path."""
+    digest = hashlib.sha256(source + repr(annotation_effect).encode())
     kinds = {field.name: declared.kind for field, declared in given.declared()}
     for name, value in given.options_given().items():
-        content = _digest(value) if kinds[name] is Path else value
-        digest.update(repr((name, annotated_replicons(given) if name == "annotation" else content)).encode())
+        if name != "annotation":
+            digest.update(repr((name, _digest(value) if kinds[name] is Path else value)).encode())
     return digest.hexdigest()
 
 

@@ -1,11 +1,13 @@
 """The length and topology of each chromosome and plasmid, from all that gives them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.formats.annotation import read_annotation
+from ccdca_hpc.formats.annotation.placing import place_annotation
 from ccdca_hpc.formats.names import listed, match_names
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.loci import Replicon
@@ -18,7 +20,24 @@ MOST_CIRCLES, LONGEST_CIRCLE = 10, 20_000_000
 
 
 def annotated_replicons(given: Input) -> tuple[Replicon, ...]:
-    return ()
+    """An explicit length leaves an annotation nothing to add."""
+    return read_annotation(given.annotation).replicons if given.annotation and not given.genome_length else ()
+
+
+def annotation_effect(given: Input, known: Collection[int] | None) -> object:
+    """All that the annotation can change in a store, or None. Adding one then repeats no work needlessly.
+
+    `known` holds the lengths of the input's circles, if it gives every sequence's length.
+    """
+    if not given.annotation or given.genome_length:
+        return None
+    annotation = read_annotation(given.annotation)
+    parts = [(part.length, annotation.circular.get(part.name)) for part in annotation.replicons]
+    if known is not None:
+        return [length for length, circular in parts if circular is False and length in known] or None
+    if len(parts) == 1:  # one sequence is circular unless stated otherwise
+        return parts[0][0], parts[0][1] is False
+    return parts, [part.name for part in annotation.replicons]
 
 
 def settle_replicons(chunks: Iterable[Genotypes], given: Input, reading: Reading) -> Iterator[Genotypes]:
@@ -51,6 +70,8 @@ def complete(sequences: list[Replicon], reach: list[int], given: Input, reading:
                 f"fit --genome-length {given.genome_length}; leave the option out, or correct the file"
             )
         sequences = [replace(sequences[0], length=given.genome_length)]
+    if given.annotation and sequences:
+        sequences = _annotated(sequences, reach, given, reading)
     for sequence, last in zip(sequences, reach, strict=True):
         if sequence.length and last > sequence.length:
             raise InputError(
@@ -58,6 +79,22 @@ def complete(sequences: list[Replicon], reach: list[int], given: Input, reading:
                 f"({sequence.length:,} bp); correct the positions or the genome's length"
             )
     return _with_topology(sequences, given, reading)
+
+
+def _annotated(sequences: list[Replicon], reach: list[int], given: Input, reading: Reading) -> list[Replicon]:
+    """Sequences keep their names. An annotation of another genome is refused."""
+    if not reading.has_positions:
+        raise InputError(f"{reading.source}: its columns have no positions to annotate; give --positions")
+    annotation = read_annotation(str(given.annotation))
+    placed = place_annotation(annotation, sequences, reach).replicons
+    for ours, theirs in zip(sequences, placed, strict=True):
+        stated = annotation.circular.get(theirs.name)
+        if not given.genome_length and (stated is False or (stated and not ours.length)):
+            reading.circular[ours.name] = stated
+    return [
+        replace(ours, length=theirs.length or ours.length)
+        for ours, theirs in zip(sequences, placed, strict=True)
+    ]
 
 
 def _with_topology(sequences: list[Replicon], given: Input, reading: Reading) -> list[Replicon]:

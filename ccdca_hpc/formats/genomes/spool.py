@@ -72,7 +72,9 @@ class Spool:
                 begin, end = self._starts[group][[tiles.start, tiles.stop]]
                 self._file.seek(begin)
                 part = np.empty_like(part)
-                bases.expand(np.frombuffer(self._file.read(end - begin), np.uint64), self._first[tiles], _rows(part))
+                bases.expand(
+                    np.frombuffer(self._file.read(end - begin), np.uint64), self._first[tiles], _rows(part)
+                )
             planes[:, start : start + size] = part[:, : self._samples - start].transpose(2, 1, 0, 3)
         return planes.reshape(PLANES, self._samples, -1)
 

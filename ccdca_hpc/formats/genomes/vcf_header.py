@@ -40,9 +40,13 @@ def parse_header(text: bytes, path: str | Path) -> Header:
     fields = streams.to_text(last, place).split("\t")
     if fields[0].upper() != "#CHROM":
         raise InputError(f"{place}: not the tab-separated #CHROM line that ends a VCF's header; restore it")
+    return Header([name.strip() for name in fields[FIXED_FIELDS:]], contig_lengths(meta, path), len(meta) + 1)
+
+
+def contig_lengths(meta: list[bytes], path: str | Path) -> dict[str, int | None]:
     lengths: dict[str, int | None] = {}
     for line in meta:
         if line.startswith(b"##contig=") and (name := re.search(rb"[<,]\s*ID=([^,>]+)", line)):
             length = re.search(rb"[<,]\s*len(?:gth)?=(\d{1,16})\b", line)  # snippy writes len
             lengths[streams.to_text(name[1], path)] = (int(length[1]) or None) if length else None
-    return Header([name.strip() for name in fields[FIXED_FIELDS:]], lengths, len(meta) + 1)
+    return lengths
