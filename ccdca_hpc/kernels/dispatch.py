@@ -32,3 +32,13 @@ def chosen() -> str:
 def simd(kernels: str) -> Any:
     """The build of ext/simd/`kernels`.pxi to use."""
     return importlib.import_module(f"ccdca_hpc.kernels.{kernels}_{chosen()}")
+
+
+class Chosen:
+    """Stands for `simd(kernels)`, and looks it up at each use."""
+
+    def __init__(self, kernels: str) -> None:
+        self._kernels = kernels
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(simd(self._kernels), name)

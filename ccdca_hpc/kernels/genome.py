@@ -6,17 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.kernels.buffers import aligned as aligned
-from ccdca_hpc.kernels.dispatch import simd
+from ccdca_hpc.kernels.dispatch import Chosen
 
 if TYPE_CHECKING:
     from ccdca_hpc.kernels import genome_portable as kernels
 else:
-
-    class _Chosen:
-        def __getattr__(self, name: str) -> object:
-            return getattr(simd("genome"), name)
-
-    kernels = _Chosen()
+    kernels = Chosen("genome")
 
 STRIP = 32
 

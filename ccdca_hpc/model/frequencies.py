@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ccdca_hpc.kernels import counts
 from ccdca_hpc.model.potts import SAMPLES_AT_ONCE
 from ccdca_hpc.model.sites import Floats, Integers, Sites
 
@@ -16,15 +17,16 @@ class Frequencies:
     @classmethod
     def of(cls, sites: Sites, states: Integers, weights: Floats | None = None) -> "Frequencies":
         """From samples × sites of states."""
-        weights = np.ones(len(states)) if weights is None else weights
-        pair = np.zeros((sites.total, sites.total))
+        if states.shape[1] != len(sites) or (states < 0).any() or (states >= sites.sizes).any():
+            raise ValueError("the states do not fit the sites")
+        weights = np.ones(len(states)) if weights is None else weights.astype(np.float64)
+        pair, shares = np.zeros((sites.total, sites.total)), weights / weights.sum()
         for start in range(0, len(states), SAMPLES_AT_ONCE):
             batch = slice(start, start + SAMPLES_AT_ONCE)
-            coded = sites.one_hot(states[batch])
-            coded *= np.sqrt(weights[batch, None])
-            # NumPy recognises this form and computes only one triangle.
-            pair += coded.T @ coded
-        return cls(sites, pair / weights.sum())
+            indices = (states[batch] + sites.starts).astype(np.int32, order="C")
+            counts.add_pair_counts(indices, shares[batch], pair)
+        counts.mirror(pair)
+        return cls(sites, pair)
 
     @property
     def single(self) -> Floats:
@@ -36,11 +38,12 @@ class Frequencies:
 
     def with_pseudocount(self, share: float) -> "Frequencies":
         """Mixes in the uniform distribution: (1 − α) p_i + α/q_i, and (1 − α) p_ij + α/(q_i q_j)."""
-        single = 1 / self.sites.sizes[self.sites.site_of]
-        uniform = np.outer(single, single)
-        uniform[self.sites.same_site()] = 0
-        np.fill_diagonal(uniform, single)
-        return Frequencies(self.sites, (1 - share) * self.pair + share * uniform)
+        uniform, pair = 1 / self.sites.sizes[self.sites.site_of], np.empty_like(self.pair)
+        for site, size in enumerate(self.sites.sizes):
+            span = self.sites.span(site)
+            pair[span] = (1 - share) * self.pair[span] + share / size * uniform
+            pair[span, span] = np.diag((1 - share) * self.single[span] + share / size)
+        return Frequencies(self.sites, pair)
 
     def restricted_to(self, chosen: Integers) -> "Frequencies":
         indices = self.sites.indices(chosen)
