@@ -17,3 +17,8 @@ def print_summary(results: Results, output: Path, table: str) -> None:
     rows, distance = len(results[table]["pos1"]), results.summary["min_distance"]
     apart = f" more than {distance:,} bp apart" if distance else ""
     click.echo(f"{rows:,} pairs{apart} are ranked in {output / table}.tsv")
+    if "findings" in results.tables:
+        findings, significant = len(results["findings"]["q"]), results.summary["significant_findings"]
+        click.echo(
+            f"Findings: {findings:,}, of which {significant:,} significant, in {output / 'findings.tsv'}"
+        )

@@ -57,6 +57,16 @@ def correlation_tile(
     values: NDArray,
 ) -> None: ...
 def coupling_norms(forward: NDArray, backward: NDArray, values: NDArray) -> None: ...
+def weigh_by_correlation(
+    counter: PlaneCounter,
+    strips: NDArray,
+    class_strips: NDArray,
+    row_terms: NDArray,
+    column_terms: NDArray,
+    prefix: NDArray,
+    counts: NDArray,
+    values: NDArray,
+) -> None: ...
 def reduce_tile(
     values: NDArray,
     row: int,

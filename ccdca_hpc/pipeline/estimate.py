@@ -8,6 +8,7 @@ import numpy as np
 
 from ccdca_hpc.kernels.genome import STRIP, padded
 from ccdca_hpc.pairs.tiles import Measure
+from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.screening import screen_measure
 from ccdca_hpc.plm.readout import called_alleles
@@ -35,7 +36,7 @@ def fitted_contrasts(cohort: Cohort) -> int:
     return int((cohort.genotypes.planes.alleles[cohort.patterns.loci()] - 1).sum(dtype=np.int64))
 
 
-def full_run_seconds(cohort: Cohort, settings: Settings) -> dict[str, float]:
+def full_run_seconds(cohort: Cohort, ancestry: Ancestry, settings: Settings) -> dict[str, float]:
     """Core-seconds of the long stages, if every locus is fitted."""
     planes, patterns = cohort.genotypes.planes, cohort.patterns
     typical = int(np.searchsorted([block.stop for block in patterns.blocks], len(patterns) // 2, "right"))
@@ -43,8 +44,11 @@ def full_run_seconds(cohort: Cohort, settings: Settings) -> dict[str, float]:
     columns = slice(rows.start, min(rows.stop, rows.start + PROBE_COLUMNS))
     pairs = TILE_OVERHEAD * len(patterns) ** 2 / 2 / (rows.stop - rows.start) / (columns.stop - columns.start)
 
-    screen: Measure = screen_measure(cohort, settings)
-    sides = screen.side(rows), screen.side(columns)
+    def screen_seconds(statistic: str) -> float:
+        screen: Measure = screen_measure(cohort, ancestry, settings, statistic)
+        sides = screen.side(rows), screen.side(columns)
+        return pairs * _seconds(lambda: screen.tile(*sides))
+
     depth = int(planes.alleles[patterns.loci(rows)[0]]) - 1
 
     def any_alpha(block: slice) -> list[np.ndarray]:
@@ -58,9 +62,10 @@ def full_run_seconds(cohort: Cohort, settings: Settings) -> dict[str, float]:
     square = np.ones((512, 512), np.float32)
     flop_seconds = _seconds(lambda: square @ square) / (2 * 512**3)
     return {
-        "screen": pairs * _seconds(lambda: screen.tile(*sides)),
+        "screen": screen_seconds(settings.statistic),
+        "select": screen_seconds(settings.compressor) if settings.compressor != settings.statistic else 0,
         "fit": contrasts * ITERATIONS * planes.samples * (2 * planes.samples + SAMPLE_FLOPS) * flop_seconds,
-        "score": 2
+        "score": (2 if settings.by_coupling else 3)
         * pairs
         * (contrasts / len(patterns) / depth) ** 2
         * _seconds(lambda: fitted.couplings_to(partners)),
@@ -68,11 +73,16 @@ def full_run_seconds(cohort: Cohort, settings: Settings) -> dict[str, float]:
 
 
 def compressed_seconds(full: dict[str, float], share: float) -> dict[str, float]:
-    return {"screen": full["screen"], "fit": share * full["fit"], "score": share**2 * full["score"]}
+    return {
+        "screen": full["screen"],
+        "select": full["select"] * (share < 1),
+        "fit": share * full["fit"],
+        "score": share**2 * full["score"],
+    }
 
 
-def announce(runner: Runner, cohort: Cohort, settings: Settings) -> None:
-    full = runner.lead(lambda: full_run_seconds(cohort, settings))
+def announce(runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Settings) -> None:
+    full = runner.lead(lambda: full_run_seconds(cohort, ancestry, settings))
     runner.expected = compressed_seconds(full, fitted_share(cohort, settings.pairs_asked))
     cores = runner.world.size * runner.threads
     seconds = sum(runner.expected.values()) / cores

@@ -1,26 +1,24 @@
 """`ccdca run`: screen, compress, fit and score."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from ccdca_hpc.pipeline.ancestry import trace_ancestry
 from ccdca_hpc.pipeline.estimate import announce
+from ccdca_hpc.pipeline.findings import finding_table, judge_findings, link_table, short_range_table
 from ccdca_hpc.pipeline.fitting import fit_loci
 from ccdca_hpc.pipeline.importing import Source
 from ccdca_hpc.pipeline.scoring import rank_links
-from ccdca_hpc.pipeline.screening import choose_min_distance, screen_pairs
+from ccdca_hpc.pipeline.screening import choose_min_distance, compress, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
-from ccdca_hpc.pipeline.tabulate import (
-    cohort_summary,
-    cohort_warnings,
-    mi_column,
-    pair_columns,
-    screen_tables,
-    write_outputs,
-)
+from ccdca_hpc.pipeline.tabulate import screen_results, write_outputs
+from ccdca_hpc.scoring.significance import FEWEST_FINDINGS
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.store.results import Results
+
+TEXT_TABLES = ["links", "findings", "short_range", "correlations"]
 
 
 def run(
@@ -29,43 +27,64 @@ def run(
     """Rank the directly coupled pairs of loci, in the folder `output`. A second call resumes the first."""
     settings = settings or Settings()
     with genome_job("run", source, output, settings, execution) as (runner, cohort):
-        announce(runner, cohort, settings)
-        min_distance = choose_min_distance(cohort, settings)
+        ancestry = trace_ancestry(runner, cohort, settings.identity)
+        announce(runner, cohort, ancestry, settings)
+        min_distance = choose_min_distance(cohort, ancestry, settings)
         screened = screen_pairs(
-            runner, cohort, settings, min_distance, settings.pairs_asked or settings.max_rows
+            runner, cohort, ancestry, settings, min_distance, settings.pairs_asked or settings.max_rows
         )
-        tables = screen_tables(runner, cohort, settings, screened)
-        kept = np.union1d(screened.pairs.first, screened.pairs.second) if settings.pairs_asked else None
+        results = screen_results(runner, cohort, ancestry, settings, screened, min_distance)
+        kept = compress(runner, cohort, ancestry, settings, screened, min_distance)
         fitted = fit_loci(runner, cohort, settings, kept)
-        links = rank_links(runner, cohort, fitted, min_distance, settings.max_rows)
+        ranked = rank_links(runner, cohort, ancestry, fitted, settings, min_distance)
+        judged = judge_findings(runner, cohort.genotypes.loci, ancestry.linkage, ranked)
 
         was_fitted = fitted.patterns.pattern_of >= 0
         converged = was_fitted & fitted.converged[fitted.patterns.pattern_of]
-        tables["loci"] |= {"fitted": was_fitted, "converged": converged}
-        tables["links"] = pair_columns(cohort.genotypes.loci, links) | {
-            "score": links.value,
-            "coupling": links.value,
-            "mi": mi_column(runner, "mi of links", cohort, settings, links),
-            "converged": converged[links.first] & converged[links.second],
-        }
-        summary = cohort_summary(cohort, min_distance) | {
-            "compressed": kept is not None,
-            "fitted_loci": int(was_fitted.sum()),
-            "unconverged_loci": int((was_fitted & ~converged).sum()),
-            "mean_iterations": float(fitted.iterations.mean()),
-            "penalty": fitted.penalty,
-        }
-        warnings = cohort_warnings(cohort)
-        if kept is not None:
-            warnings.append(
-                f"This is a compressed run: it fitted {len(kept):,} of {len(was_fitted):,} loci, "
-                "and cannot find links of the others."
-            )
-        if summary["unconverged_loci"]:
-            warnings.append(
-                f"{summary['unconverged_loci']:,} loci did not converge, and their links have converged = 0; "
-                "raise --max-iterations or --penalty."
-            )
-        results = Results(runner.provenance, summary, tables, warnings)
-        runner.publish(lambda folder: write_outputs(folder, results, ["links", "correlations"]))
+        links = link_table(runner, cohort, settings, ranked, judged)
+        links["converged"] = converged[ranked.listed.first] & converged[ranked.listed.second]
+        findings = finding_table(runner, cohort, ancestry, links, judged)
+        results["loci"].update(fitted=was_fitted, converged=converged)
+        results.tables.update(
+            links=links,
+            findings=findings,
+            short_range=short_range_table(runner, cohort, ancestry, settings),
+            strong_pairs={
+                "index1": ranked.strong.first,
+                "index2": ranked.strong.second,
+                "score": ranked.strong.value,
+            },
+        )
+        significant = findings["score"][findings["significant"]]
+        results.summary.update(
+            compressed=kept is not None,
+            fitted_loci=int(was_fitted.sum()),
+            unconverged_loci=int((was_fitted & ~converged).sum()),
+            mean_iterations=float(fitted.iterations.mean()),
+            penalty=fitted.penalty,
+            score_floor=ranked.floor,
+            calibrated=judged.calibrated,
+            significant_findings=len(significant),
+            significance_threshold=float(significant[-1]) if len(significant) else None,
+        )
+        results.warnings.extend(_run_warnings(results.summary))
+        runner.publish(lambda folder: write_outputs(folder, results, TEXT_TABLES))
         return results
+
+
+def _run_warnings(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["compressed"]:
+        yield (
+            f"This is a compressed run: it fitted {summary['fitted_loci']:,} of {summary['loci']:,} loci, "
+            "and cannot find links of the others."
+        )
+    if summary["unconverged_loci"]:
+        yield (
+            f"{summary['unconverged_loci']:,} loci did not converge, and their links have converged = 0; "
+            "raise --max-iterations or --penalty."
+        )
+    if not summary["calibrated"]:
+        yield (
+            f"Fewer than {FEWEST_FINDINGS} distinct long-range findings are too few to show what chance gives, "
+            "so every q is 1."
+        )

@@ -1,4 +1,4 @@
-"""The screen: the exact top pairs by MI or |correlation|, marked by ARACNE."""
+"""The screen: the exact top pairs by a statistic that needs no fit, marked by ARACNE."""
 
 from dataclasses import dataclass, replace
 
@@ -9,17 +9,20 @@ from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pairs.lists import LongRange, Pairs, patterns_of
 from ccdca_hpc.pairs.top import TopSearch
+from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.search import search_tiles
 from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.scoring.score import TREE_TILE_ERROR, TreeScore
 from ccdca_hpc.screen.aracne import is_direct
 from ccdca_hpc.screen.statistics import TILE_ERROR, Correlation, MutualInformation
-from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
+from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings, Settings
 
-LINKAGE_DISTANCE = 20_000
 PSEUDOCOUNT = 0.5
 EXACT_PAIRS = 32_768
 """To a task."""
+
+Statistic = MutualInformation | Correlation | TreeScore
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,12 @@ class Screened:
     """Each locus's largest long-range value; NaN if it has no partner so far away."""
 
 
-def choose_min_distance(cohort: Cohort, settings: ScreenSettings) -> int:
+def choose_min_distance(cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings) -> int:
     if settings.min_distance is not None:
         return settings.min_distance
-    return LINKAGE_DISTANCE if cohort.genotypes.loci.has_positions and settings.preset != CCPLM else 0
+    return (
+        ancestry.linkage.distance if cohort.genotypes.loci.has_positions and settings.preset != CCPLM else 0
+    )
 
 
 def mutual_information(cohort: Cohort, settings: ScreenSettings) -> MutualInformation:
@@ -42,15 +47,15 @@ def mutual_information(cohort: Cohort, settings: ScreenSettings) -> MutualInform
     return MutualInformation(cohort.genotypes, cohort.patterns, cohort.population.weights, pseudocount)
 
 
-def screen_measure(cohort: Cohort, settings: ScreenSettings) -> MutualInformation | Correlation:
-    if settings.statistic == "correlation":
+def screen_measure(cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings, statistic: str) -> Statistic:
+    if statistic == "tree":
+        return TreeScore(ancestry.structure, cohort.patterns)
+    if statistic == "correlation":
         return Correlation(cohort.genotypes, cohort.patterns)
     return mutual_information(cohort, settings)
 
 
-def exact_values(
-    runner: Runner, name: str, measure: MutualInformation | Correlation, pairs: Pairs
-) -> NDArray:
+def exact_values(runner: Runner, name: str, measure: Statistic, pairs: Pairs) -> NDArray:
     """For pairs of patterns, which must follow from the earlier stages."""
     parts, loci = spans(len(pairs), EXACT_PAIRS), measure.patterns.loci
 
@@ -61,16 +66,23 @@ def exact_values(
 
 
 def screen_pairs(
-    runner: Runner, cohort: Cohort, settings: ScreenSettings, min_distance: int, count: int
+    runner: Runner,
+    cohort: Cohort,
+    ancestry: Ancestry,
+    settings: ScreenSettings,
+    min_distance: int,
+    count: int,
 ) -> Screened:
-    loci, patterns, measure = cohort.genotypes.loci, cohort.patterns, screen_measure(cohort, settings)
+    loci, patterns = cohort.genotypes.loci, cohort.patterns
+    measure = screen_measure(cohort, ancestry, settings, settings.statistic)
     if (widest := runner.once("extent", loci.widest_distance, after=["patterns"])) <= min_distance:
         raise InputError(
             f"no two loci are more than {min_distance:,} bp apart (the widest pair spans {widest:,}); "
             "lower --min-distance"
         )
+    error = TREE_TILE_ERROR if settings.statistic == "tree" else TILE_ERROR
     search = TopSearch(
-        LongRange(patterns, min_distance), count, keep_short=True, track_best=True, error=TILE_ERROR
+        LongRange(patterns, min_distance), count, keep_short=True, track_best=True, error=error
     )
     samples = len(cohort.genotypes.samples)
     leaders = search_tiles(
@@ -86,3 +98,27 @@ def screen_pairs(
         return Screened(pairs, is_direct(distinct, evidence, len(patterns))[inverse], best)
 
     return runner.once("aracne", rank)
+
+
+def compress(
+    runner: Runner,
+    cohort: Cohort,
+    ancestry: Ancestry,
+    settings: Settings,
+    screened: Screened,
+    min_distance: int,
+) -> NDArray[np.integer] | None:
+    """The loci of the top pairs, or None if all loci are to be fitted."""
+    if not settings.pairs_asked:
+        return None
+    if (statistic := settings.compressor) == settings.statistic:
+        return np.union1d(screened.pairs.first, screened.pairs.second)
+    measure, samples = screen_measure(cohort, ancestry, settings, statistic), len(cohort.genotypes.samples)
+    search = TopSearch(LongRange(cohort.patterns, min_distance), settings.pairs_asked)
+    leaders = search_tiles(runner, "select", measure, search, samples, settings=statistic, after=["patterns"])
+
+    def loci_of_best() -> NDArray[np.integer]:
+        pairs = search.long_range.best(leaders.pairs, search.count)
+        return np.union1d(pairs.first, pairs.second)
+
+    return runner.once("selected loci", loci_of_best, after=["select result"])

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.model.loci import Loci
 from ccdca_hpc.pairs.lists import Pairs, patterns_of
+from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.screening import Screened, exact_values, mutual_information
 from ccdca_hpc.report.tables import write_table
 from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.scoring.outliers import outlier_thresholds
 from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
 from ccdca_hpc.store.results import FILE_NAME, Results, Table, write_results
 
@@ -44,17 +46,25 @@ def mi_column(runner: Runner, name: str, cohort: Cohort, settings: ScreenSetting
     )
 
 
-def screen_tables(
-    runner: Runner, cohort: Cohort, settings: ScreenSettings, screened: Screened
-) -> dict[str, Table]:
-    genotypes, pairs = cohort.genotypes, screened.pairs
+def screen_results(
+    runner: Runner,
+    cohort: Cohort,
+    ancestry: Ancestry,
+    settings: ScreenSettings,
+    screened: Screened,
+    min_distance: int,
+) -> Results:
+    genotypes, pairs, histories = cohort.genotypes, screened.pairs, ancestry.structure.histories
     correlations = pair_columns(genotypes.loci, pairs)
     if settings.statistic == "mi":
         correlations["mi"] = in_mi_units(pairs.value, settings)
     else:
         correlations["mi"] = mi_column(runner, "mi of correlations", cohort, settings, pairs)
-        correlations["correlation"] = pairs.value
-    correlations["direct"] = screened.direct
+        correlations[settings.statistic] = pairs.value
+    best = in_mi_units(screened.best, settings)
+    outlier, extreme = outlier_thresholds(best)
+    values = correlations[settings.statistic]
+    correlations |= {"direct": screened.direct, "outlier": values >= outlier, "extreme": values >= extreme}
 
     def describe_loci() -> Table:
         carriers, missing = genotypes.planes.counts()
@@ -67,15 +77,33 @@ def screen_tables(
             "minor": genotypes.labels[genotypes.label[first_allele + 1]],
             "minor_frequency": (carriers[:, 1] / len(genotypes.samples)).astype(np.float32),
             "missing": (missing / len(genotypes.samples)).astype(np.float32),
+            "changes": histories.changes[histories.row_of],
         }
 
-    loci = runner.once("describe loci", describe_loci, after=["patterns"])
-    return {
+    loci = runner.once("describe loci", describe_loci, after=["histories"])
+    decay = ancestry.linkage.decay
+    tables: dict[str, Table] = {
         "correlations": correlations,
-        "loci": loci | {f"best_{settings.statistic}": in_mi_units(screened.best, settings)},
-        "samples": {"name": genotypes.samples, "weight": cohort.population.weights},
+        "loci": loci | {f"best_{settings.statistic}": best},
+        "samples": {
+            "name": genotypes.samples,
+            "weight": cohort.population.weights,
+            "lineage": ancestry.lineage + 1,
+        }
+        | asdict(ancestry.quality),
         "tree": {"linkage": cohort.population.tree},
+        "decay": {"distance": decay.distance, "pairs": decay.pairs, "r2": decay.r2, "tree_r2": decay.tree_r2},
     }
+    summary = cohort_summary(cohort, min_distance) | {
+        "lineages": int(ancestry.lineage[-1]) + 1,
+        "linkage_distance": ancestry.linkage.distance,
+        "block_length": ancestry.linkage.block_length,
+        "background_r2": decay.background_r2,
+        "background_tree_r2": decay.background_tree_r2,
+        "outlier_threshold": outlier,
+        "extreme_threshold": extreme,
+    }
+    return Results(runner.provenance, summary, tables, [*cohort.warnings, *ancestry.warnings])
 
 
 def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
@@ -91,10 +119,6 @@ def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
         "has_positions": genotypes.loci.has_positions,
         "min_distance": min_distance,
     }
-
-
-def cohort_warnings(cohort: Cohort) -> list[str]:
-    return list(cohort.warnings)
 
 
 def write_outputs(folder: Path, results: Results, tables: list[str]) -> None:

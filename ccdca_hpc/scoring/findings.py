@@ -1,0 +1,61 @@
+"""A finding is all the links between two blocks of linked loci."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.kernels import clumps
+from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.model.ragged import offsets_of
+from ccdca_hpc.pairs.lists import Pairs
+from ccdca_hpc.scoring.neighbours import neighbourhoods
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Numbered from 0, best first."""
+
+    of_link: NDArray[np.int32]
+    lead: NDArray[np.int64]
+    """The best link of each."""
+
+    def __len__(self) -> int:
+        return len(self.lead)
+
+
+def merge_links(links: Pairs, loci: Loci, block_length: int) -> Findings:
+    """The best link left leads a finding, and takes all within `block_length` of it at both ends."""
+    first, second = links.first.astype(np.int32), links.second.astype(np.int32)
+    order = np.argsort(first.astype(np.int64) * len(loci) + second)
+    offsets = offsets_of(np.bincount(first, minlength=len(loci)))
+    of_link = np.full(len(links), -1, np.int32)
+    clumps.assign(first, second, neighbourhoods(loci, block_length), offsets, second[order], order, of_link)
+    return Findings(of_link, np.flatnonzero(np.diff(np.maximum.accumulate(of_link), prepend=-1)))
+
+
+def align_with_leads(links: Pairs, findings: Findings, loci: Loci) -> Pairs:
+    """The links with `first` in the block of their lead's first locus; the origin can turn them round."""
+    one, other = (end[findings.lead][findings.of_link] for end in (links.first, links.second))
+    straight = np.maximum(loci.distance(links.first, one), loci.distance(links.second, other))
+    turned = np.maximum(loci.distance(links.second, one), loci.distance(links.first, other)) < straight
+    return Pairs(
+        np.where(turned, links.second, links.first), np.where(turned, links.first, links.second), links.value
+    )
+
+
+def offsets_from_lead(end: NDArray, findings: Findings, loci: Loci) -> NDArray[np.int64]:
+    """The signed distance from one end of each aligned link to that end of its lead."""
+    around = loci.circumference[loci.replicon[end]]
+    along = loci.position[end] - loci.position[end[findings.lead]][findings.of_link]
+    return (along + around // 2) % around - around // 2
+
+
+def block_limits(end: NDArray, findings: Findings, loci: Loci) -> tuple[NDArray, NDArray]:
+    """The first and last position at one end of each finding. Start exceeds end across the origin."""
+    offset, lead = offsets_from_lead(end, findings, loci), end[findings.lead]
+    before, after = np.zeros((2, len(findings)), np.int64)
+    np.minimum.at(before, findings.of_link, offset)
+    np.maximum.at(after, findings.of_link, offset)
+    around, centre = loci.circumference[loci.replicon[lead]], loci.position[lead] - 1
+    return (centre + before) % around + 1, (centre + after) % around + 1

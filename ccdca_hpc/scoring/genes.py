@@ -1,0 +1,94 @@
+"""Scores of pairs of genes, or of any other regions, from the scores of pairs of loci."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.model.ragged import offsets_of, ragged_index
+from ccdca_hpc.pairs.lists import Pairs
+from ccdca_hpc.scoring.neighbours import loci_between
+
+POWER = 8
+"""High enough that long genes do not win by their number of loci; 256 equal links count as twice one."""
+
+STRONG_PAIRS_PER_LOCUS = 4
+FEWEST_STRONG_PAIRS = 100_000
+
+WINDOW_BASES = 2000
+FEWEST_WINDOWS = 1000
+
+
+@dataclass(frozen=True)
+class Regions:
+    """1-based and inclusive. Regions may overlap, and one whose start exceeds its end spans the origin."""
+
+    replicon: NDArray[np.integer]
+    start: NDArray[np.integer]
+    end: NDArray[np.integer]
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+
+@dataclass(frozen=True)
+class RegionPairs:
+    """Best first. `first` and `second` index the regions, and `best` the pairs of loci."""
+
+    first: NDArray[np.int64]
+    second: NDArray[np.int64]
+    score: NDArray[np.floating]
+    links: NDArray[np.int64]
+    """How many pairs of loci contribute."""
+    best: NDArray[np.int64]
+
+
+def strong_pairs(loci: int) -> int:
+    """How many of the best pairs of loci lie above the floor of the gene score."""
+    return max(FEWEST_STRONG_PAIRS, STRONG_PAIRS_PER_LOCUS * loci)
+
+
+def windows(loci: Loci) -> Regions:
+    """The windows that hold loci. They are as long as a gene, or shorter if that would leave few."""
+    last = np.zeros(len(loci.replicons), np.int64)
+    np.maximum.at(last, loci.replicon, loci.position)
+    width = int(np.clip(last.sum() // FEWEST_WINDOWS, 1, WINDOW_BASES))
+    number = (loci.position - 1) // width
+    opens = np.r_[True, (np.diff(number) != 0) | (np.diff(loci.replicon) != 0)]
+    replicon, start = loci.replicon[opens], number[opens] * width + 1
+    lengths = np.array([r.length or end for r, end in zip(loci.replicons, last, strict=True)])
+    return Regions(replicon, start, np.minimum(start + width - 1, lengths[replicon]))
+
+
+def rank_region_pairs(pairs: Pairs, floor: float, loci: Loci, regions: Regions) -> RegionPairs:
+    """G = (Σ max(s⁸ − floor⁸, 0))^(1/8), over all pairs of loci with one in each region.
+
+    `pairs` must hold every pair that scores above `floor`; the others add nothing to the sum.
+    """
+    offsets, region_of = _regions_by_locus(loci, regions)
+    counts = np.diff(offsets)
+    link = np.flatnonzero(pairs.value > floor)
+    one = region_of[ragged_index(offsets, pairs.first[link])]
+    link = np.repeat(link, counts[pairs.first[link]])
+    other = region_of[ragged_index(offsets, pairs.second[link])]
+    one, link = (np.repeat(column, counts[pairs.second[link]]) for column in (one, link))
+
+    apart = one != other
+    key, link = (np.minimum(one, other) * len(regions) + np.maximum(one, other))[apart], link[apart]
+    keys, group, links = np.unique(key, return_inverse=True, return_counts=True)
+    excess = pairs.value[link].astype(np.float64) ** POWER - float(floor) ** POWER
+    score = np.bincount(group, excess, len(keys)) ** (1 / POWER)
+    best = np.full(len(keys), len(pairs))
+    np.minimum.at(best, group, link)
+    order = np.argsort(-score, kind="stable")
+    first, second = np.divmod(keys[order], max(len(regions), 1))
+    return RegionPairs(first, second, score[order], links[order], best[order])
+
+
+def _regions_by_locus(loci: Loci, regions: Regions) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """A ragged list, for each locus, of the regions that hold it."""
+    bounds = loci_between(loci, regions.replicon, regions.start, regions.end).reshape(-1)
+    locus = ragged_index(bounds, np.arange(0, len(bounds), 2))
+    region = np.repeat(np.arange(len(regions)).repeat(2), bounds[1::2] - bounds[::2])
+    return offsets_of(np.bincount(locus, minlength=len(loci))), region[np.argsort(locus, kind="stable")]

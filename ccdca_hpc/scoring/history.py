@@ -1,0 +1,120 @@
+"""What the tree says of each locus: who carries a non-major allele, and how often that changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.kernels import ancestry, bitsets
+from ccdca_hpc.kernels.genome import STRIP, aligned, to_strips
+from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.planes import Planes, words_for
+from ccdca_hpc.scoring.listed import listed_products
+
+LOADED_CALLS = 1 << 20
+"""Loadings are made for this many calls at a time, which stay in the cache."""
+
+
+@dataclass(frozen=True)
+class Histories:
+    """Loci with equal columns share a row."""
+
+    children: NDArray[np.int32]
+    """The tree, as the first two columns of a SciPy linkage matrix."""
+    row_of: NDArray[np.int32]
+    """By locus."""
+    carriers: NDArray[np.uint64]
+    """[row, word]. A missing call takes the state of its nearest relatives, so it makes no change."""
+    changes: NDArray[np.int32]
+    """The fewest that explain the carriers (Fitch 1971, Syst Zool 20:406)."""
+    frequency: NDArray[np.float64]
+    """Of carriers, under the samples' weights."""
+    tree_variance: NDArray[np.float64]
+
+    @property
+    def samples(self) -> int:
+        return len(self.children) + 1
+
+    @classmethod
+    def trace(cls, genotypes: Genotypes, tree: NDArray[np.float64], weights: NDArray[np.float64]) -> Self:
+        """With a row for each locus."""
+        children, samples = np.ascontiguousarray(tree[:, :2], np.int32), len(weights)
+        carriers = carrier_bits(genotypes)
+        may_carry, may_lack = np.empty((2, 2 * samples - 1, words_for(len(carriers))), np.uint64)
+        bitsets.transpose(carriers | missing_bits(genotypes.planes), may_carry[:samples])
+        bitsets.transpose(carriers, may_lack[:samples])
+        np.invert(may_lack[:samples], out=may_lack[:samples])
+        changes = np.zeros(64 * may_carry.shape[1], np.int32)
+        ancestry.parsimony(children, may_carry, may_lack, changes)
+        bitsets.transpose(may_carry[:samples], carriers)
+        frequency = two_states(carriers, samples).weigh(weights / weights.sum())
+        rows = np.arange(len(carriers), dtype=np.int32)
+        traced = cls(children, rows, carriers, changes[: len(carriers)], frequency, np.empty(0))
+        return replace(traced, tree_variance=traced.tree_covariance(rows, rows))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], row_of: NDArray[np.int32]) -> Self:
+        columns = ((part.carriers, part.changes, part.frequency, part.tree_variance) for part in parts)
+        return cls(parts[0].children, row_of, *map(np.concatenate, zip(*columns, strict=True)))
+
+    def planes(self, loci: NDArray) -> Planes:
+        return two_states(self.carriers[self.row_of[loci]], self.samples)
+
+    def loadings(self, loci: NDArray) -> NDArray[np.float32]:
+        """[strip, sample, lane], whose product with another locus's carriers is their tree covariance."""
+        strips = to_strips(self.carriers[self.row_of[loci]].view(np.uint32))
+        loadings = aligned((len(strips), self.samples, STRIP))
+        ancestry.contrast_loadings(self.children, strips, aligned((2 * self.samples - 1, STRIP)), loadings)
+        return loadings
+
+    def tree_covariance(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """Σ c_i c_j over the differences c between sister clades (after Felsenstein 1985, Am Nat 125:1)."""
+        order = np.argsort(first)
+        loci, column = np.unique(first[order], return_inverse=True)
+        values, step = np.empty(len(first)), STRIP * max(1, LOADED_CALLS // STRIP // self.samples)
+        for start in range(0, len(loci), step):
+            part = slice(*np.searchsorted(column, [start, start + step]))
+            values[order[part]] = listed_products(
+                self.loadings(loci[start : start + step]),
+                column[part] - start,
+                self.carriers,
+                self.row_of[second[order[part]]],
+            )
+        return values
+
+    def correlation(
+        self, first: NDArray, second: NDArray, weights: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """Pearson's r of carriers, under the weights that `frequency` was made with."""
+        rows = self.row_of[first].astype(np.int64), self.row_of[second].astype(np.int64)
+        both = two_states(self.carriers, self.samples).weigh(weights / weights.sum(), *rows)
+        return pearson(both, self.frequency[rows[0]], self.frequency[rows[1]])
+
+
+def pearson(both: NDArray, one: NDArray, other: NDArray) -> NDArray:
+    """r from the frequencies of two events and of both together; 0 if either is constant."""
+    return (both - one * other) * inverse_deviation(one) * inverse_deviation(other)
+
+
+def inverse_deviation(frequency: NDArray) -> NDArray:
+    variance = frequency * (1 - frequency)
+    return (variance > 1e-9) / np.sqrt(np.maximum(variance, 1e-9))
+
+
+def two_states(bits: NDArray[np.uint64], samples: int) -> Planes:
+    return Planes(samples, bits, np.full(len(bits), 2, np.uint8), np.zeros(len(bits), bool))
+
+
+def carrier_bits(genotypes: Genotypes) -> NDArray[np.uint64]:
+    """Samples with a non-major allele; or those without, where the commonest genotype has one."""
+    planes, carries = genotypes.planes, genotypes.dosage > 0
+    locus = np.repeat(np.arange(len(planes)), np.diff(planes.offsets))
+    state, major = np.arange(len(locus)) - planes.offsets[locus] + 1, planes.allele_offsets[locus]
+    differs = (state < planes.alleles[locus]) & (carries.take(major + state, mode="clip") != carries[major])
+    return np.bitwise_or.reduceat(planes.bits * differs[:, None], planes.offsets[:-1])
+
+
+def missing_bits(planes: Planes, loci: NDArray | slice = slice(None)) -> NDArray[np.uint64]:
+    return planes.bits[planes.offsets[1:][loci] - 1] * planes.has_missing[loci, None]

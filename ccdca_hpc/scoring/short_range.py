@@ -1,0 +1,50 @@
+"""Linked pairs that are far more strongly associated than others at their distance."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.model.ragged import spans
+from ccdca_hpc.pairs.lists import Pairs
+from ccdca_hpc.scoring.findings import merge_links
+from ccdca_hpc.scoring.linkage import Linkage, falling
+from ccdca_hpc.scoring.neighbours import neighbourhoods
+from ccdca_hpc.scoring.score import Structure
+
+LEAST_EXCESS = 5.0
+TASK_LOCI = 2048
+TILE_LOCI = 512
+MOST_ROWS = 1000
+
+
+def standing_out(structure: Structure, loci: Loci, linkage: Linkage, span: slice) -> Pairs:
+    """The pairs that start in a span of loci, valued by their tree score over the envelope at their distance."""
+    decay, parts = linkage.decay, []
+    envelope = np.maximum(falling(decay.envelope, decay.pairs), 1e-3)
+    floor = LEAST_EXCESS * np.interp(linkage.distance, decay.distance, envelope)
+    near = neighbourhoods(loci, linkage.distance, np.arange(span.start, span.stop))
+    for part in spans(len(near), TILE_LOCI):
+        rows = structure.side(np.arange(span.start, span.stop)[part])
+        partners = _covered(near[part].reshape(-1, 2), len(loci))
+        partners = partners[partners > rows.loci[0]]
+        for chunk in spans(len(partners), 4 * TILE_LOCI):
+            columns = partners[chunk]
+            scores = structure.tree_tile(rows, structure.side(columns))[:, : len(columns)]
+            row, column = np.nonzero(scores > floor)
+            first, second = rows.loci[row], columns[column]
+            distance = loci.distance(first, second)
+            excess = scores[row, column] / np.interp(distance, decay.distance, envelope)
+            kept = (first < second) & (distance <= linkage.distance) & (excess >= LEAST_EXCESS)
+            parts.append(Pairs(first.astype(np.int32), second.astype(np.int32), excess).take(kept))
+    return lead_pairs(parts, loci, linkage)
+
+
+def lead_pairs(parts: list[Pairs], loci: Loci, linkage: Linkage) -> Pairs:
+    """The best pair of each group whose ends lie within half a block of each other."""
+    pairs = Pairs.concatenate(parts).ranked()
+    return pairs.take(merge_links(pairs, loci, linkage.block_length // 2).lead[:MOST_ROWS])
+
+
+def _covered(ranges: NDArray[np.int64], count: int) -> NDArray[np.int64]:
+    opened, closed = (np.bincount(bound, minlength=count + 1) for bound in ranges.T)
+    return np.flatnonzero(np.cumsum(opened - closed))
