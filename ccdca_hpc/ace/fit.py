@@ -1,5 +1,6 @@
 """From frequencies to a model that reproduces them: sweep, refine, and give error bars."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +44,7 @@ def fit_ace(
     *,
     contacts: Integers | None = None,
     map_tasks: TaskMap = in_turn,
+    say: Callable[[str], None] = lambda _: None,
 ) -> Fit:
     """State 0 of each site is the reference. `contacts` holds pairs of sites, from 0."""
     settings = settings or Expanding()
@@ -50,9 +52,11 @@ def fit_ace(
     problem = Problem(frequencies, samples, Penalty(gamma, settings.gauge_invariant, settings.sparsity))
     _check(problem, settings)
     table = ClusterTable(problem, gaussian=settings.gaussian_reference, map_tasks=map_tasks)
-    judge = Judge(problem, settings.seed, map_tasks)
+    judge = Judge(problem, settings.seed, map_tasks, say)
     swept = _expand(table, Rules(settings.lax, contacts, settings.max_configurations), judge, settings)
     parameters, found, steps = swept.best.expansion.parameters, swept.best.measurement, []
+    line = swept.best.line
+    say(f"Threshold {line.threshold:.3g}: {line.selected:,} of {line.computed:,} clusters; errors {line.errors}")
     if settings.sparsity:  # subtracting subclusters leaves rounding errors in place of zeros
         parameters = np.where(np.abs(parameters) > 1e-9, parameters, 0)
     if not settings.no_refine:

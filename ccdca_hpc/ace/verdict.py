@@ -1,6 +1,7 @@
 """Whether a model's errors are below 1, allowing for the noise of Monte Carlo."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ccdca_hpc.ace.errors import ErrorRange, ErrorScale
@@ -31,7 +32,8 @@ class Measurement:
 class Judge:
     """Every measurement draws from a new seed, so none repeats the luck of another."""
 
-    def __init__(self, problem: Problem, seed: int, map_tasks: TaskMap) -> None:
+    def __init__(self, problem: Problem, seed: int, map_tasks: TaskMap, say: Callable[[str], None]) -> None:
+        self.say = say
         self.problem, self.scale, self.map_tasks = problem, ErrorScale(problem), map_tasks
         self._digits = Digits.of(problem.listing)
         self.seeds = ([seed, number] for number in itertools.count())
