@@ -5,9 +5,11 @@ from .pipeline.demo import demo as demo
 from .pipeline.importing import import_genotypes as import_genotypes
 from .pipeline.run import run as run
 from .pipeline.screen import screen_loci as screen_loci
+from .pipeline.slurm import job_script as job_script
 from .runtime.status import status as status
 from .settings.analysis import ScreenSettings as ScreenSettings
 from .settings.analysis import Settings as Settings
+from .settings.cluster import Resources as Resources
 from .settings.execution import Execution as Execution
 from .settings.input import Input as Input
 from .store.results import Results as Results

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import json
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -25,6 +26,8 @@ class Folder:
         self.work = path / WORK
         self._manifest = self.work / "run.json"
         self._lock: IO[str] | None = None
+        self.disposable = False
+        """Whether this launch started the folder's work, and has run no long stage yet."""
         self._created = False
         self._overwrite = False
 
@@ -54,9 +57,11 @@ class Folder:
             self._lock = None
 
     def in_use(self) -> bool:
-        """Whether a run, or the merge of a job array, holds the folder."""
-        with (self.work / "lock").open() as lock:
-            return not _try_lock(lock, fcntl.LOCK_SH)
+        path = self.work / "lock"
+        # NFS grants an exclusive lock, which alone tells of the parts of an array, only to a writer.
+        writable = os.access(path, os.W_OK)
+        with path.open("r+" if writable else "r") as lock:
+            return not _try_lock(lock, fcntl.LOCK_EX if writable else fcntl.LOCK_SH)
 
     def manifest(self) -> dict[str, Any] | None:
         try:
@@ -81,6 +86,7 @@ class Folder:
         if not overwrite:
             self.check(provenance)
         manifest = self.manifest()
+        self.disposable = manifest is None and not self.journals()
         if manifest and manifest["provenance"].get("fingerprint") != provenance["fingerprint"]:
             for journal in self.journals():
                 journal.unlink()
@@ -90,13 +96,10 @@ class Folder:
 
     def disown(self) -> None:
         """After bad input, leave nothing that would block the corrected command."""
-        manifest = self.manifest()
-        if self._created:
+        if self.disposable:
             shutil.rmtree(self.work, ignore_errors=True)
-            if not any(self.path.iterdir()):
+            if self._created and not any(self.path.iterdir()):
                 self.path.rmdir()
-        elif manifest and not manifest["published"] and not self.journals():
-            self._manifest.unlink()
 
     def publish(self, write: Callable[[Path], object]) -> None:
         """Let `write` fill an empty folder, then put its files in the place of the earlier results."""

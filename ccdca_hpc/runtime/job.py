@@ -13,7 +13,7 @@ from ccdca_hpc.errors import InputError, Stopped, describe
 from ccdca_hpc.runtime.folder import Folder
 from ccdca_hpc.runtime.progress import Progress, listener
 from ccdca_hpc.runtime.resources import cores_per_rank
-from ccdca_hpc.runtime.runner import Runner, plain
+from ccdca_hpc.runtime.runner import ArrayNext, Runner, plain
 from ccdca_hpc.runtime.signals import stopping_on_signals
 from ccdca_hpc.runtime.world import join_world
 from ccdca_hpc.settings.execution import Execution
@@ -69,7 +69,8 @@ def open_job(
             runner.status.state, runner.status.seconds_left = "done", 0
         except BaseException as error:
             runner.status.state = "stopped" if isinstance(error, Stopped) else "failed"
-            runner.status.last_error = describe(error) or repr(error)
+            if not isinstance(error, ArrayNext):
+                runner.status.last_error = describe(error) or repr(error)
             world.leave(error)
             if owner and isinstance(error, InputError):
                 folder.disown()

@@ -32,6 +32,12 @@ class PartDone(Stopped):
     exit_code = 0
 
 
+class ArrayNext(Stopped):
+    """The merge of a job array has reached a long stage."""
+
+    exit_code = 76
+
+
 class TaskResults(Generic[T]):
     """A stage's results by task number, each loaded when it is asked for."""
 
@@ -91,9 +97,10 @@ class Runner:
         pending = [number for number in range(count) if number not in saved]
         if pending:
             if long and self.execution.part == MERGE:
-                raise Stopped(f"{name}: {len(pending):,} tasks are ready for a job array")
+                raise ArrayNext(f"{name}: {len(pending):,} tasks are ready for a job array")
             if part := self.execution.array_part():
                 pending = [number for number in pending if long and number % part[1] == part[0]]
+            self.folder.disposable &= not long
             self._run(stage, key, pending, task)
             if part:
                 raise PartDone(f"{name}: part {self.execution.part} is done")

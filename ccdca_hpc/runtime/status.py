@@ -59,13 +59,18 @@ class Status:
             status = cls(**saved | {"stages": [StageStatus(**stage) for stage in saved["stages"]]})
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError) as error:
             raise InputError(f"{path}: no run has left its status there; give the folder of -o") from error
-        if status.state != "done" and not running:
+        if status.state != "done":
             # Journals know of tasks that ended after the last save, and of those of a job array.
             found = {(r.stage.hex(), r.task) for file in folder.journals() for r in scan(file, verify=False)}
             for stage in (stage for stage in status.stages if stage.key):
                 stage.done = sum((stage.key, task) in found for task in range(stage.tasks))
-            status.state = "killed" if status.state == "running" else status.state
-            status.seconds_left = None
+            if running:
+                status.state = "running"
+            else:
+                status.state, status.seconds_left = (
+                    "killed" if status.state == "running" else status.state,
+                    None,
+                )
         return status
 
 

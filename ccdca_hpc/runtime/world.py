@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError, describe, exit_code
-from ccdca_hpc.runtime.launcher import launched_as
+from ccdca_hpc.runtime.launcher import SIZE_VARIABLES, launched_as
 
 T = TypeVar("T")
 
@@ -78,7 +78,10 @@ def _await(request: Any, timeout: float = float("inf")) -> bool:
 @functools.cache
 def join_world() -> World:
     _, launched = launched_as()
-    if launched == 1 and "PMIX_RANK" not in os.environ:  # PMIx alone does not tell the size
+    # PMIx alone does not tell the size.
+    if launched == 1 and (
+        "PMIX_RANK" not in os.environ or any(name in os.environ for name in SIZE_VARIABLES)
+    ):
         return World()
     try:
         import mpi4py

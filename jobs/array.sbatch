@@ -1,0 +1,33 @@
+#!/bin/bash
+#SBATCH --job-name=ccdca
+#SBATCH --ntasks=1
+#SBATCH --cpus-per-task=16
+#SBATCH --mem=16G
+#SBATCH --time=04:00:00
+#SBATCH --signal=USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#
+# The same tasks without MPI. This job does the short steps up to the next long stage. It then
+# submits an array for that stage, and a copy of itself to merge the parts and go on.
+#
+#   sbatch array.sbatch run snps.fasta --positions snps.pos --genome-length 2221315 -o out
+#
+# Later jobs take their resources from the lines above, not from sbatch's options.
+# `ccdca jobs --array N` writes this file with your resources and command filled in.
+set -u
+ccdca=(ccdca)
+parts=8
+most_requeues=100
+
+part=${SLURM_ARRAY_TASK_ID:+$SLURM_ARRAY_TASK_ID/$parts}
+srun --mpi=none --ntasks=1 --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" "${ccdca[@]}" "$@" --part "${part:-merge}"
+code=$?
+
+if ((code == 75)) && ((${SLURM_RESTART_COUNT:-0} < most_requeues)); then # stopped by the warning signal
+    scontrol requeue "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"
+elif ((code == 76)); then # a long stage is next
+    array=$(sbatch --parsable --array="1-$parts" "$0" "$@") || exit
+    exec sbatch --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes "$0" "$@"
+fi
+exit "$code"
