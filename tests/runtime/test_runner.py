@@ -1,0 +1,153 @@
+import os
+import pickle
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+from ccdca_hpc import Execution, InputError, Stopped, status
+from ccdca_hpc.runtime import journal, resources
+from ccdca_hpc.runtime.job import open_job
+from ccdca_hpc.runtime.schedule import deal
+from tests.helpers import execute, launcher
+
+
+def squares(folder, fingerprint="a", power=2, **execution):
+    """A little pipeline. Returns the tasks that it had to run."""
+    ran = []
+
+    def task(stage, n):
+        ran.append((stage, n))
+        return np.full(100, n)
+
+    with open_job(folder, "test", lambda: fingerprint, {"power": power}, Execution(**execution)) as runner:
+        numbers = runner.map("count", 70, lambda n: task("count", n), long=True)
+        total = runner.reduce("count", numbers, sum)
+        raised = runner.once("raise", lambda: task("raise", 0) + total**power, settings=power)
+        runner.publish(lambda out: (out / f"power{power}.txt").write_text(str(raised[0])))
+    assert (folder / f"power{power}.txt").read_text() == str(2415**power)
+    return sorted(ran)
+
+
+def test_a_second_launch_redoes_nothing(tmp_path):
+    assert len(squares(tmp_path)) == 71
+    assert squares(tmp_path) == []
+    assert len(list(tmp_path.glob("*/*.tasks"))) == 1
+
+
+def test_a_changed_setting_needs_a_go_ahead_and_redoes_only_its_stages(tmp_path):
+    squares(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match=r"--power was 2, and is now 3.*--overwrite"):
+        squares(tmp_path, power=3)
+    assert squares(tmp_path, power=3, overwrite=True) == [("raise", 0)]
+    assert {path.name for path in tmp_path.glob("*.txt")} == {"notes.txt", "power3.txt"}
+
+
+def test_other_input_is_refused_and_never_mixed_in(tmp_path):
+    squares(tmp_path)
+    with pytest.raises(InputError, match="other input"):
+        squares(tmp_path, fingerprint="b")
+    assert status(tmp_path).state == "done"
+    assert len(squares(tmp_path, fingerprint="b", overwrite=True)) == 71
+
+
+def test_a_users_own_file_is_not_overwritten(tmp_path):
+    (tmp_path / "power2.txt").write_text("mine")
+    with pytest.raises(InputError, match="not this run's"):
+        squares(tmp_path)
+    assert (tmp_path / "power2.txt").read_text() == "mine"
+    assert squares(tmp_path, overwrite=True) == []
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_flipped_bit_costs_at_most_one_task(tmp_path, seed):
+    squares(tmp_path)
+    (path,) = tmp_path.glob("*/*.tasks")
+    rng, data = np.random.default_rng(seed), bytearray(path.read_bytes())
+    record = list(journal.scan(path))[rng.integers(20)]
+    data[record.offset + rng.integers(64 if seed % 2 else record.size)] ^= 1 << rng.integers(8)
+    path.write_bytes(data)
+    assert squares(tmp_path) in ([], [("count", record.task)])
+
+
+def test_a_torn_journal_keeps_its_whole_tasks(tmp_path):
+    squares(tmp_path)
+    (path,) = tmp_path.glob("*/*.tasks")
+    os.truncate(path, list(journal.scan(path))[30].offset + 200)
+    assert len(squares(tmp_path)) == 41
+
+
+def test_a_checkpoint_cannot_run_code(tmp_path):
+    record = journal.Journal(tmp_path).append(bytes(16), 0, os.getcwd)
+    with pytest.raises(pickle.UnpicklingError):
+        journal.load(tmp_path, record)
+
+
+def test_a_job_array_runs_each_task_once(tmp_path):
+    for part, code, done in [
+        ("merge", 76, 0),
+        ("2/3", 0, 23),
+        ("1/3", 0, 47),
+        ("merge", 76, 47),
+        ("3/3", 0, 70),
+    ]:
+        with pytest.raises(Stopped) as stop:
+            squares(tmp_path, part=part)
+        assert (stop.value.exit_code, status(tmp_path).stages[0].done) == (code, done)
+    assert squares(tmp_path, part="merge") == [("raise", 0)]
+
+
+def test_two_jobs_cannot_share_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("ccdca_hpc.runtime.folder.LOCK_SECONDS", 0)
+    with open_job(tmp_path, "test", lambda: "a", {"power": 2}):
+        assert status(tmp_path).state == "running"
+        with pytest.raises(InputError, match="another job is running"):
+            squares(tmp_path, overwrite=True)
+
+
+def test_the_rank_that_holds_fewest_is_dealt_to_first():
+    assert deal(np.array([2, 0, 1]), np.array([1, 2, 2])).tolist() == [1, 1, 2, 0, 2]
+
+
+def under_mpi(tmp_path, body, code=0):
+    script = f"""
+import sys, time
+from ccdca_hpc.runtime.job import open_job
+with open_job(sys.argv[1], "test", lambda: "a", {{}}) as runner:
+    rank = runner.world.rank
+{textwrap.indent(textwrap.dedent(body), "    ")}
+"""
+    return execute(
+        [*launcher(3), sys.executable, "-c", script, str(tmp_path)], code, env={"SLURM_CPUS_PER_TASK": "1"}
+    )
+
+
+def test_a_slow_rank_gets_fewer_tasks(tmp_path):
+    under_mpi(
+        tmp_path,
+        """
+        owners = list(runner.map("nap", 60, lambda n: time.sleep(0.5 if rank == 1 else 0.01) or rank))
+        assert 0 < owners.count(1) < 15 and owners.count(0) and owners.count(2), owners
+        """,
+    )
+
+
+def test_an_error_outside_any_task_ends_all_ranks_with_one_message(tmp_path):
+    done = under_mpi(tmp_path, "1 / (rank - 1)\nrunner.once('next', int)", code=1)
+    assert done.stderr.count("ZeroDivisionError") == 1
+
+
+def test_limits_come_from_slurm_and_cgroups(tmp_path, monkeypatch):
+    (tmp_path / "member").write_text("0::/job/step\n")
+    (tmp_path / "job/step").mkdir(parents=True)
+    (tmp_path / "job/step/memory.max").write_text("max\n")
+    (tmp_path / "job/memory.max").write_text(f"{600 << 20}\n")
+    (tmp_path / "job/cpu.max").write_text("100000 100000\n")
+    monkeypatch.setattr(resources, "CGROUPS", tmp_path)
+    monkeypatch.setattr(resources, "MEMBERSHIP", tmp_path / "member")
+    assert (resources.memory_per_rank(2), resources.cores_per_rank(1)) == (300 << 20, 1)
+    monkeypatch.setenv("SLURM_MEM_PER_CPU", "100")
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "4")
+    assert resources.memory_per_rank(2) == 200 << 20
