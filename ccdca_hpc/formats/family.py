@@ -61,10 +61,10 @@ def read_family(
 
 
 def _from_file(path: str | Path) -> Family | tuple[list[Record], bytes]:
-    content = streams.read_bytes(path).strip(b"\0 \t\n")  # MMseqs2 ends its files with a zero byte
+    content = streams.read_bytes(path).rstrip(b"\0 \t\n")  # MMseqs2 ends its files with a zero byte
     if not content:
         raise InputError(f"{path}: the file is empty; give an alignment or a table of integers")
-    if content[:11].upper() == b"# STOCKHOLM":
+    if content.lstrip()[:11].upper() == b"# STOCKHOLM":
         return stockholm_records(content, path)
     if sequences.FASTA_START.match(content):
         records = sequences.fasta_records([content], path)

@@ -21,6 +21,7 @@ def read_states(text: str, path: str | Path) -> Family:
             f"{path}, line {middle.line}: {' '.join(middle.cells)[:40]!r} is neither a sequence nor a row of "
             "integer states; give an alignment or a table of whole numbers"
         )
+    indexed = bool(rows) and not rows[0].cells[0]  # a data frame leaves its corner empty
     rows = list(itertools.dropwhile(lambda row: not _is_data(row), rows))
     if len(rows) > 2 and _numbers_the_columns(rows):
         rows = rows[1:]
@@ -37,7 +38,7 @@ def read_states(text: str, path: str | Path) -> Family:
                 "give every site a state, or copy the file again if it is cut short"
             )
     first = [row.cells[0] for row in rows]
-    named = width > 1 and _are_names(first)
+    named = width > 1 and (_are_names(first) or (indexed and all(first)))
     cells = list(itertools.chain.from_iterable(row.cells[named:] for row in rows))
     value_of = {cell: whole_number(cell) for cell in dict.fromkeys(cells)}
     for cell, value in value_of.items():

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import io
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -29,7 +30,13 @@ def digest(path: str | Path) -> bytes:
     """A hash of the content. A pipe can be read only once, so a copy is kept for the readers that follow."""
     _pipe_copies.pop(str(path), None)
     with open_raw(path, keep=True) as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).digest()
+        if str(path) not in _pipe_copies:
+            return hashlib.file_digest(file, xxhash.xxh3_128).digest()
+    # The same command must resume, though gzip and bcftools stamp the time on what they pipe.
+    content = xxhash.xxh3_128()
+    for number, block in enumerate(read_blocks(path)):
+        content.update(block if number else re.sub(rb"; Date=[\w :]{24}\n", b"\n", block))
+    return content.digest()
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def with_samples(genotypes: Genotypes, rows: NDArray, ploidy: int) -> Genotypes:
     by_state = np.zeros((len(planes), planes.alleles.max(initial=1) + 1, planes.bits.shape[1]), np.uint64)
     owner = np.repeat(np.arange(len(planes)), np.diff(planes.offsets))
     by_state[owner, np.arange(len(owner)) - planes.offsets[owner] + 1] = planes.bits
-    by_state[:, 0] = pack_rows(np.ones(len(rows), bool)) & ~any_symbol(by_state)
+    by_state[:, 0] = pack_rows(np.ones((1, len(rows)), bool)) & ~any_symbol(by_state)
     bits = by_state[locus, allele]
 
     labels = genotypes.labels.tolist()

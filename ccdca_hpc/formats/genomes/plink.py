@@ -89,9 +89,10 @@ def _batches(bim: Path, samples: int, reading: Reading) -> Iterator[Records]:
         for row, (number, (sequence, _, _, position, minor, major)) in enumerate(lines):
             if not re.fullmatch(r"-?\d{1,16}", position, re.ASCII):
                 raise InputError(f"{bim}, line {number}: {position[:20]!r} is not a position; correct it")
+            placed = sequence != "0"  # chromosome 0 holds the unplaced variants
             table[:, row] = (
-                sequences.setdefault(sequence, len(sequences)),
-                0 if sequence == "0" else int(position),  # chromosome 0 holds the unplaced variants
+                sequences.setdefault(sequence, len(sequences)) if placed else 0,
+                int(position) if placed else 0,
                 spellings.setdefault((major.upper(), minor.upper()), len(spellings)),
             )
         name_replicons(sequences, reading)

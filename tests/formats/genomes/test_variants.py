@@ -1,0 +1,191 @@
+"""VCF, BCF and PLINK."""
+
+import numpy as np
+import pytest
+
+from ccdca_hpc import InputError
+from ccdca_hpc.formats import streams
+from ccdca_hpc.formats.genomes import records
+from ccdca_hpc.model.loci import Replicon
+from tests.formats.files import (
+    as_bcf,
+    calls,
+    content,
+    fasta,
+    names_of,
+    positions,
+    random_letters,
+    vcf,
+    vcf_of,
+    write_plink,
+)
+
+
+@pytest.fixture(params=["vcf", "bcf"])
+def load(request, folder):
+    """Every case goes through our parser and through htslib."""
+
+    def load(text, **options):
+        path = folder.write(text, "calls.vcf")
+        return folder.load(as_bcf(path) if request.param == "bcf" else path, **options)
+
+    return load
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 700)
+    monkeypatch.setattr(records, "BATCH_RECORDS", 7)
+
+
+@pytest.mark.parametrize(
+    ("seed", "call"), [*enumerate(["{0}", "{0}/{0}", "{0}|{0}:7", "{0}:7", "{0}/{0}/{0}"])]
+)
+def test_equals_the_alignment(folder, load, small_batches, seed, call):
+    letters, places = random_letters(seed, [2, 4, 64, 65, 300][seed], 40), np.arange(3, 403, 10)
+    store = load(vcf_of(letters, places, call, seed))
+    assert content(store) == content(folder.load(fasta(letters), positions=places))
+    assert (store.ploidy, store.replicons) == (1, (Replicon("c", 1_000_000, circular=True),))
+
+
+@pytest.mark.parametrize("samples", [3, 4, 5, 70])
+def test_diploids_in_every_format(folder, load, small_batches, samples):
+    copies, places = np.random.default_rng(samples).integers(-1, 3, (samples, 30)), np.arange(1, 31) * 5
+    copies[:2] = [[0], [1]]
+    spelled = np.array(["0/0", "1|0", "1/1", "./."])[copies.T]
+    lines = [f"c {place} G A {' '.join(row)}" for place, row in zip(places, spelled, strict=True)]
+    store = load(vcf(lines, names_of(copies)), ploidy=2)
+    np.testing.assert_array_equal(calls(store), np.array(["G/G", "A/G", "A/A", "N"])[copies])
+    assert not store.replicons[0].circular
+    assert content(folder.load(write_plink(folder.path / "set", copies, places), ploidy=2)) == content(store)
+    flipped = np.where(copies < 0, -1, 2 - copies)
+    array = folder.load(flipped, ploidy=2, positions=places, sample_names=names_of(copies))
+    assert content(array)[:4] == content(store)[:4]
+
+    genotypes = store.read(slice(0, 30))
+    for locus, (states, column) in enumerate(zip(genotypes.planes.states(), copies.T, strict=True)):
+        called = column >= 0
+        dosage = genotypes.dosage[genotypes.planes.allele_offsets[locus] + states[called]]
+        minor = column[called] if column[called].mean() < 1 else 2 - column[called]
+        assert dosage.tolist() == minor.tolist()
+
+
+def test_heterozygous_calls_need_a_ploidy(load):
+    text = vcf(["c 1 A G 0/0 1/1 0/1 1", "c 2 A G,T 0/0 0/2 1/2 ./1"])
+    with pytest.raises(InputError, match=r"3 of 7 calls \(42.9%\).*--ploidy 1.*--ploidy 2"):
+        load(text)
+    assert calls(load(text, ploidy=1)).T.tolist() == [["A", "G", "N", "G"]]
+    assert calls(load(text, ploidy=2))[:, 1].tolist() == ["A/A", "A/G,T", "G,T/G,T", "N"]
+
+
+def test_polyploid_calls(load):
+    text = vcf(["c 1 A G 0/0/0 1/1/1 0/0/1 1/1/."])
+    with pytest.raises(InputError, match="a call of 3 alleles"):
+        load(text, ploidy=2)
+    assert calls(load(text, ploidy=1)).T.tolist() == [["A", "G", "N", "N"]]
+
+
+def test_kinds_of_allele(load):
+    long = "A" + "CG" * 50
+    many = ",".join("A" * n for n in range(2, 14))
+    lines = [
+        "c 1 N a,*,t 0 1 2 3",
+        "c 2 A R,<DEL>,AT 0 1 2 3",
+        f"c 3 A {long},{long}T 0 1 2 1",
+        f"c 4 A {many} 0 9 10 12",
+    ]
+    first, second, third, fourth = calls(load(vcf(lines))).T.tolist()
+    assert (first, second) == (["N", "A", "N", "T"], ["A", "N", "<DEL>", "AT"])
+    assert len(set(third)) == 3 and max(map(len, third)) <= records.LONGEST_LABEL
+    assert list(map(len, fourth)) == [1, 10, 11, 13]
+
+
+def test_records_left_out_are_counted(load):
+    lines = ["c 1 A G 0 1 0 1", "c 2 A G FILTER=low 0 1 0 1", "c 3 A G FORMAT=DP 0 1 0 1", "c 4 A . 0 0 0 ."]
+    store = load(vcf(lines))
+    assert (positions(store), store.columns, len(store.left_out)) == ([1], 4, 3)
+    assert positions(load(vcf(lines), keep_filtered=True)) == [1, 2]
+
+
+@pytest.mark.parametrize("ploidy", [1, 2])
+def test_split_records_equal_the_joined_ones(load, small_batches, ploidy):
+    alleles = np.random.default_rng(ploidy).integers(-1, 4, (20, 9, ploidy))
+    joined, split = [], []
+    for place, site in enumerate(alleles, 1):
+
+        def spelled(numbers, site=site):
+            return " ".join("/".join(numbers[allele] for allele in call) for call in site)
+
+        joined.append(f"c {place} AT GT,A,CT {spelled('0123.')}")
+        split += [f"c {place} A G {spelled('0100.')}", f"c {place} AT A {spelled('0010.')}"]
+        split += [f"c {place} A C {spelled('0001.')}"] * 2
+    stores = [load(vcf(lines, "abcdefghi"), ploidy=ploidy) for lines in (joined, split)]
+    assert content(stores[0]) == content(stores[1])
+
+
+def test_records_that_contradict_each_other(load):
+    assert calls(load(vcf(["c 1 A G 0 1 1 0", "c 1 A T 0 0 1 1"]))).T.tolist() == [["A", "G", "N", "T"]]
+
+
+@pytest.mark.parametrize("places", [("c 5", "c 4"), ("c 1", "d 1", "c 2")])
+def test_unsorted_records(load, places):
+    with pytest.raises(InputError, match=f"{places[-1].replace(' ', ':')}: the records are not sorted"):
+        load(vcf([f"{place} A G 0 1 0 1" for place in places], contigs={"c": 9, "d": 9}))
+
+
+GOOD = vcf(["c 1 A G 0 1 0 1", "c 2 A G 0/0 1/1 1/1 1/1"])
+
+
+def test_a_vcf_that_an_editor_saved(folder):
+    text = "\ufeff\r\n" + GOOD.replace("\tA\tG", "\ta\tg").replace("\n", "\t\r\n\r\n").rstrip()
+    assert content(folder.load(text)) == content(folder.load(GOOD))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (GOOD[:60], "#CHROM"),
+        (GOOD[:-5], "line 8: 12 tab-separated fields where the header has 13"),
+        (GOOD[:-2], "line 8: '1/' is not a genotype"),
+        (GOOD[:-1] + "\t0\n", "line 8: 14 tab-separated fields"),
+        (GOOD + GOOD, "line 9: a header line"),
+        (GOOD.replace("c\t2", "c\t2x"), "line 8: POS"),
+        (GOOD.replace("0/0", "2/2"), "c:2: a call names allele 2, but ALT lists 1"),
+        (GOOD.replace("\td\n", "\ta\n"), "more than one sample is named a"),
+        (GOOD.replace("\t", " "), "tab-separated"),
+        (vcf(["c 1 A G"], names=""), "has no samples"),
+        (vcf([]), "no records"),
+        (vcf(["c 11 A G 0 1 0 1"], contigs={"c": 10}), "beyond the end of c"),
+        (
+            vcf([f"c 1 A {','.join('C' * n for n in range(1, 65))} 0 1 0 1"]),
+            "c:1: over the limit of 64 states",
+        ),
+    ],
+    ids=lambda _: "",
+)
+def test_bad_vcf(folder, text, cause):
+    with pytest.raises(InputError, match=cause):
+        folder.load(text)
+
+
+def test_a_cut_bcf(folder):
+    whole = as_bcf(folder.write(GOOD, "calls.vcf")).read_bytes()
+    for size in (len(whole) - 28, len(whole) - 40):
+        with pytest.raises(InputError, match="truncated"):
+            folder.load(whole[:size])
+
+
+def test_plink_files_belong_together(folder):
+    bed = write_plink(folder.path / "my set", 2 * np.eye(5, dtype=int), [0, 1, 2, 3, 4])
+    store = folder.load(bed.with_suffix(""))
+    assert (positions(store), store.left_out) == ([1, 2, 3, 4], {"no position": 1})
+    bed.with_suffix(".fam").write_text(bed.with_suffix(".fam").read_text().replace("s#1", "other"))
+    assert folder.load(bed.with_suffix(".bim")).fingerprint != store.fingerprint
+    whole = bed.read_bytes()
+    for wrong in (whole[:-1], whole + b"\0"):
+        bed.write_bytes(wrong)
+        with pytest.raises(InputError, match="size does not fit"):
+            folder.load(bed)
+    bed.with_suffix(".fam").unlink()
+    with pytest.raises(InputError, match=r"my set\.fam is not beside it"):
+        folder.load(bed)
