@@ -40,7 +40,7 @@ def command_line(*arguments, ranks=None):
 
 def execute(line, code=0, env=None, **more):
     done = subprocess.run(
-        line, env=ENVIRONMENT | (env or {}), capture_output=True, text=True, timeout=600, **more
+        line, env=ENVIRONMENT | (env or {}), capture_output=True, text=True, timeout=300, **more
     )
     assert done.returncode == code, done.stdout + done.stderr
     return done
