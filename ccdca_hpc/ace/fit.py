@@ -56,7 +56,9 @@ def fit_ace(
     swept = _expand(table, Rules(settings.lax, contacts, settings.max_configurations), judge, settings)
     parameters, found, steps = swept.best.expansion.parameters, swept.best.measurement, []
     line = swept.best.line
-    say(f"Threshold {line.threshold:.3g}: {line.selected:,} of {line.computed:,} clusters; errors {line.errors}")
+    say(
+        f"Threshold {line.threshold:.3g}: {line.selected:,} of {line.computed:,} clusters; errors {line.errors}"
+    )
     if settings.sparsity:  # subtracting subclusters leaves rounding errors in place of zeros
         parameters = np.where(np.abs(parameters) > 1e-9, parameters, 0)
     if not settings.no_refine:

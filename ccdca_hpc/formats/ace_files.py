@@ -108,7 +108,9 @@ def read_contacts(path: str | Path, site_count: int) -> Integers:
         if len(pair) < 2 and not pairs:
             continue
         if len(pair) < 2 or pair[0] == pair[1] or not 1 <= min(pair) <= max(pair) <= site_count:
-            raise InputError(f"{path}, line {line}: not two different sites; number them from 1 to {site_count}")
+            raise InputError(
+                f"{path}, line {line}: not two different sites; number them from 1 to {site_count}"
+            )
         if any(cells[2:]):
             raise InputError(
                 f"{path}, line {line}: more than two columns; keep only the pairs in contact, and their two sites"

@@ -69,6 +69,7 @@ class Runner:
         self._pool, self._progress = ThreadPoolExecutor(threads), progress
         self._saved: dict[bytes, dict[int, journal.Record]] = defaultdict(dict)
         self._keys: dict[str, bytes] = {}
+        self._left_tasks = 0.0
 
     def say(self, message: str) -> None:
         if self.world.rank == 0:
@@ -130,13 +131,18 @@ class Runner:
         if name:
             self.status.stages.append(stage)
 
+        def timed(_: int) -> T:
+            start = time.thread_time()
+            value = step()
+            stage.cpu_seconds = stage.longest_task_seconds = time.thread_time() - start
+            return value
+
         def on_round(finished: int) -> None:
             if name:
-                stage.done = finished
-                stage.seconds = stage.task_seconds = stage.longest_task_seconds = time.monotonic() - started
+                stage.done, stage.seconds = finished, time.monotonic() - started
                 self._show(stage, 1, None)
 
-        return self.world.gather(self._share([0], lambda _: step(), on_round))[0][0]
+        return self.world.gather(self._share([0], timed, on_round))[0][0]
 
     def publish(self, write: Callable[[Path], object]) -> None:
         """Let `write` make the output files in an empty folder; they replace the earlier ones only if it ends."""
@@ -175,7 +181,10 @@ class Runner:
     def _share(
         self, tasks: Sequence[int], work: Callable[[int], T], on_round: Callable[[int], None]
     ) -> list[T]:
-        return run_tasks(self.world, self._pool, self.threads, tasks, work, on_round)
+        self.status.between_tasks_seconds += time.thread_time() - self._left_tasks
+        results = run_tasks(self.world, self._pool, self.threads, tasks, work, on_round)
+        self._left_tasks = time.thread_time()
+        return results
 
     def _show(self, stage: StageStatus, total: int, seconds_left: float | None) -> None:
         if self.world.rank == 0:
@@ -190,10 +199,10 @@ class Runner:
         self.expected.pop(stage.name, None)
 
         def work(number: int) -> tuple[journal.Record, float, float]:
-            start = time.monotonic()
+            start = time.thread_time()
             result = task(number)
-            computed = time.monotonic()
-            return self._journal.append(key, number, result), computed - start, time.monotonic() - computed
+            computing, start = time.thread_time() - start, time.monotonic()
+            return self._journal.append(key, number, result), computing, time.monotonic() - start
 
         def on_round(finished: int) -> None:
             stage.done, stage.seconds = already + finished, time.monotonic() - started
@@ -209,7 +218,7 @@ class Runner:
         for finished in self.world.gather(mine):
             for record, computing, saving in finished:
                 self._saved[key][record.task] = record
-                stage.task_seconds += computing
+                stage.cpu_seconds += computing
                 stage.longest_task_seconds = max(stage.longest_task_seconds, computing)
                 stage.checkpoint_seconds += saving
                 stage.checkpoint_bytes += record.size

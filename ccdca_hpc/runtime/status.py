@@ -23,11 +23,16 @@ class StageStatus:
     done: int = 0
     seconds: float = 0.0
     """Wall time in the latest launch."""
-    task_seconds: float = 0.0
-    """Time inside tasks, summed over ranks and threads."""
+    cpu_seconds: float = 0.0
+    """Inside tasks, summed over ranks and threads."""
     longest_task_seconds: float = 0.0
     checkpoint_seconds: float = 0.0
     checkpoint_bytes: int = 0
+
+    def seconds_on(self, cores: int) -> float:
+        """The wall time that these tasks would take: they go in waves, and none can be split."""
+        waves = -(-self.tasks // cores) / max(1, self.tasks)
+        return max(self.longest_task_seconds, waves * (self.cpu_seconds + self.checkpoint_seconds))
 
 
 @dataclass
@@ -39,6 +44,8 @@ class Status:
     stages: list[StageStatus] = field(default_factory=list)
     seconds_left: float | None = None
     last_error: str | None = None
+    between_tasks_seconds: float = 0.0
+    """CPU time that every rank spends outside tasks, start-up included."""
     updated: float = 0.0
 
     def save(self, folder: Folder, *, now: bool = False) -> None:
