@@ -1,6 +1,8 @@
 """`ccdca run --dry-run`: does the short first stages in a temporary folder, and estimates the rest."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from ccdca_hpc.pipeline.fitting import plan_batches
 from ccdca_hpc.pipeline.importing import Source
 from ccdca_hpc.pipeline.memory import Footprint
 from ccdca_hpc.pipeline.start import genome_job
+from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.runtime.status import StageStatus
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
@@ -47,12 +50,10 @@ def plan_run(
     settings, execution, output = settings or Settings(), execution or Execution(), Path(output).resolve()
     scratch = output.with_name(f".{output.name}.dry-run")  # the same on every rank, and on the same disk
     here = replace(execution, threads=None, part=None, overwrite=True)
-    with genome_job("run", source, scratch, settings, here) as (runner, cohort):
+    with _removed_after(scratch), genome_job("run", source, scratch, settings, here) as (runner, cohort):
         ancestry = trace_ancestry(runner, cohort, settings.identity)
         full = runner.lead(lambda: full_run_seconds(cohort, ancestry, settings))
         disk = runner.lead(lambda: sum(path.stat().st_size for path in runner.folder.work.iterdir()))
-    if runner.world.rank == 0:
-        shutil.rmtree(scratch)
 
     threads = execution.threads or (1 if ranks else runner.threads)
     ranks = ranks or runner.world.size
@@ -75,3 +76,12 @@ def plan_run(
     disk += 4 * samples * (samples + share * fitted_contrasts(cohort)) + ROW_BYTES * rows
     memory = Footprint.of(samples, loci, settings).with_threads(threads)
     return Plan(ranks, threads, loci, seconds, int(memory), int(disk))
+
+
+@contextmanager
+def _removed_after(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if launched_as()[0] == 0:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -98,7 +98,12 @@ def scan(path: Path, *, verify: bool = True) -> Iterator[Record]:
                 whole = found == checksum
             if whole:
                 yield Record(stage, task, path.name, offset, HEADER.size + size)
-            offset += HEADER.size + size if whole else ALIGNMENT
+                offset += HEADER.size + size
+            else:
+                offset += ALIGNMENT
+                file.seek(offset)
+                ahead = file.read(MAPPED_FROM)
+                offset += (ahead + MAGIC).find(MAGIC) // ALIGNMENT * ALIGNMENT
 
 
 def load(folder: Path, record: Record) -> Any:
