@@ -155,6 +155,21 @@ def solve_clusters(const int64_t[::1] offsets, const double[:, ::1] pair, penalt
     return failures
 
 
+def minimise_whole(const int64_t[::1] offsets, const double[:, ::1] pair, penalty, double[::1] parameters):
+    cdef Memory memory = Memory()
+    cdef Minimiser minimiser = Minimiser(memory, np.diff(offsets)[None], parameters.shape[0], penalty)
+    cdef const int32_t[::1] members = np.arange(offsets.shape[0] - 1, dtype=np.int32)
+    cdef Layout* layout = &minimiser.layout
+    cdef int t
+    with nogil:
+        arrange(layout, &members[0], members.shape[0], &offsets[0])
+        for t in range(layout.count):
+            minimiser.data[t], minimiser.free[t] = pair[layout.rows[t], layout.columns[t]], True
+        minimiser.converged = True
+        minimiser.minimise(&parameters[0])
+    return minimiser.converged
+
+
 def add_clusters(const int64_t[::1] offsets, level, const int64_t[::1] chosen, double[:, ::1] total):
     cdef const int32_t[:, ::1] members = level.members
     cdef const int64_t[::1] starts = level.starts

@@ -16,6 +16,7 @@ class Rules:
     lax: int | None = None  # how many subsets of a candidate must be selected; None asks for all
     contacts: Integers | None = None  # pairs × 2: selected at every threshold
     most_configurations: float = np.inf  # of one cluster
+    pairs: Integers | None = None  # pairs × 2: the only ones to try
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ def expand(table: ClusterTable, threshold: float, rules: Rules) -> Expansion:
     all_sites = np.arange(site_count, dtype=np.int32)
     computed, skipped = [table.rows(all_sites[:, None])], 0
     candidates: Integers = np.column_stack(np.triu_indices(site_count, 1)).astype(np.int32)
+    if rules.pairs is not None:
+        candidates = rules.pairs
     while True:
         affordable = table.configurations(candidates) <= rules.most_configurations
         skipped += int((~affordable).sum())

@@ -16,7 +16,6 @@ from ccdca_hpc.ace.verdict import Judge, Measurement
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.sampling.mixing import check_mixing
 from ccdca_hpc.settings.ace import Expanding
 from ccdca_hpc.tasks import TaskMap, in_turn
 
@@ -68,11 +67,7 @@ def fit_ace(
     source = settings.error_bars
     if source == "auto":
         source = "hessian" if len(parameters) <= HESSIAN_BY_DEFAULT else "pairs"
-    bars = (
-        _hessian_errors(judge, parameters, found)
-        if source == "hessian"
-        else uncertainty.two_site_errors(problem)
-    )
+    bars = _error_bars(judge, parameters, source)
     warnings = _warnings(swept, table, found, settings)
     return Fit(problem, parameters, found.errors, found.passed, swept, table, steps, bars, source, warnings)
 
@@ -116,19 +111,14 @@ def _expand(table: ClusterTable, rules: Rules, judge: Judge, settings: Expanding
         ) from None
 
 
-def _hessian_errors(judge: Judge, parameters: Floats, found: Measurement) -> Floats:
-    problem, seed = judge.problem, next(judge.seeds)
-
-    def errors(_: int) -> Floats:
-        if uncertainty.can_enumerate(problem.listing):
-            moments = uncertainty.exact_moments(problem.listing, parameters)
-        else:
-            sampler = judge.sampler(parameters)
-            mixing = found.mixing or check_mixing(sampler, problem.frequencies.single, seed, in_turn)
-            moments = uncertainty.sampled_moments(problem, sampler, mixing, seed)
-        return uncertainty.hessian_errors(problem, parameters, moments)
-
-    return next(iter(judge.map_tasks("error bars", 1, errors)))
+def _error_bars(judge: Judge, parameters: Floats, source: str) -> Floats:
+    if source == "pairs":
+        return uncertainty.two_site_errors(judge.problem)
+    seed = next(judge.seeds)
+    (bars,) = judge.map_tasks(
+        "error bars", 1, lambda _: uncertainty.hessian_errors(judge.problem, parameters, seed)
+    )
+    return bars
 
 
 def _warnings(swept: Sweep, table: ClusterTable, found: Measurement, settings: Expanding) -> list[str]:

@@ -58,7 +58,7 @@ class Descent:
         return True
 
 
-def refine(judge: Judge, parameters: Floats, most_steps: int) -> Refinement:
+def refine(judge: Judge, parameters: Floats, most_steps: int, most_effort: float = MOST_EFFORT) -> Refinement:
     """Steps until the errors are confirmed below 1. If they never are, gives the best model met.
 
     Samples are few while the errors are large, and grow as their noise begins to matter.
@@ -84,7 +84,7 @@ def refine(judge: Judge, parameters: Floats, most_steps: int) -> Refinement:
         if errors.high.worst < 0.98 * lowest:
             best, lowest, waited = (descent.parameters, samples, spacing), errors.high.worst, 0
         if errors.low.worst < 0.6 * errors.estimate.worst or errors.estimate.worst < 1:
-            effort = min(GROWTH * effort, MOST_EFFORT)
+            effort = min(GROWTH * effort, most_effort)
         residuals = judge.scale.residuals(descent.parameters, found.estimate.frequencies)
         if descent.step(residuals, found.estimate.frequencies):
             chains = found.estimate

@@ -16,6 +16,8 @@ WORK_PER_PARAMETER = 12
 """Work is counted in configurations summed. Handling one parameter costs as much as this many."""
 WORK_PER_TASK = 400_000
 MOST_TASKS = 1024
+SMALL_TASKS, SMALL_TASK = 8, 128
+"""Cheap clusters are still spread: over this many tasks, of at least that many clusters."""
 
 
 def _parameter_counts(sizes: Integers) -> Integers:
@@ -100,7 +102,8 @@ class ClusterTable:
         if size > 1:
             faces[:] = self.rows(faces_of(members).reshape(-1, size - 1)).reshape(-1, size)
             self._check_limits(len(members) * (size > 2), work[-1])
-        shares = np.linspace(0, work[-1], min(int(work[-1] // WORK_PER_TASK) + 1, MOST_TASKS) + 1)
+        tasks = max(int(work[-1] // WORK_PER_TASK) + 1, min(len(members) // SMALL_TASK, SMALL_TASKS))
+        shares = np.linspace(0, work[-1], min(tasks, MOST_TASKS) + 1)
         bounds = np.unique(np.searchsorted(work, shares, side="right"))
 
         def solve(task: int) -> tuple[Floats, Floats, int]:

@@ -6,7 +6,9 @@ from ccdca_hpc.ace.problem import Problem
 from ccdca_hpc.model.listing import Listing
 from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.sampling.chains import CHAINS, Batch, Sampler, independent_states
-from ccdca_hpc.sampling.mixing import Mixing
+from ccdca_hpc.sampling.mixing import check_mixing
+from ccdca_hpc.sampling.tables import Digits
+from ccdca_hpc.tasks import in_turn
 
 MOST_ENUMERATED = 4096
 SAMPLES_PER_DATUM = 10
@@ -32,44 +34,48 @@ def two_site_errors(problem: Problem) -> Floats:
     return np.sqrt(listing.take(v))
 
 
-def hessian_errors(problem: Problem, parameters: Floats, moments: Floats) -> Floats:
-    """δ = √(χ⁻¹ / B) on the diagonal: Eq. 16 of that supplement, with the penalty's curvature added to χ.
+def hessian_errors(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
+    """δ = √(χ⁻¹ / B) on the diagonal: Eq. 16 of that supplement."""
+    return np.sqrt(inverse_hessian(problem, parameters, seed).diagonal() / problem.samples)
 
-    `moments` holds the model's mean product of every two entries of the listing. Couplings that the L0
-    penalty set to zero get NaN.
+
+def inverse_hessian(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
+    """χ⁻¹, where χ is the model's covariance of the listing's entries, plus the penalty's curvature.
+
+    Couplings that the L0 penalty set to zero are held there, and get NaN.
     """
     from scipy.linalg import lapack
 
-    means = moments.diagonal().copy()
-    hessian = moments - np.outer(means, means)
+    hessian = _moments(problem, parameters, seed)
+    hessian -= np.outer(hessian.diagonal(), hessian.diagonal())
     problem.penalty.add_curvature(problem.listing, hessian)
-    free = (parameters != 0) | (not problem.penalty.sparsity)
-    factor, failed = lapack.dpotrf(hessian[np.ix_(free, free)].T, overwrite_a=True)
-    errors = np.full(len(free), np.nan)
-    if not failed:
-        inverse, _ = lapack.dtrtri(factor, overwrite_c=True)
-        errors[free] = np.sqrt(np.einsum("ij,ij->i", inverse, inverse) / problem.samples)
-    return errors
-
-
-def can_enumerate(listing: Listing) -> bool:
-    return bool(listing.sites.sizes.prod(dtype=float) <= MOST_ENUMERATED)
+    held = np.flatnonzero((parameters == 0) & bool(problem.penalty.sparsity))
+    hessian[held], hessian[:, held], hessian[held, held] = 0, 0, 1
+    factor, singular = lapack.dpotrf(hessian.T, overwrite_a=True)
+    if singular:
+        return np.full_like(hessian, np.nan)
+    inverse, _ = lapack.dpotri(factor, overwrite_c=True)
+    inverse += np.triu(inverse, 1).T
+    inverse[held, held] = np.nan
+    return inverse
 
 
 def features(listing: Listing, states: Integers) -> Floats:
     """Samples × entries of the listing: 1 where the sample has the entry's states."""
-    coded = listing.sites.one_hot(states)
-    return np.asarray(coded[:, listing.cells[0]] * coded[:, listing.cells[1]], float)
+    coded = listing.sites.one_hot(states, bool)
+    return (coded[:, listing.cells[0]] * coded[:, listing.cells[1]]).astype(float)
 
 
-def exact_moments(listing: Listing, parameters: Floats) -> Floats:
-    states, probabilities = listing.model(parameters).enumerate()
-    weighted = features(listing, states) * np.sqrt(probabilities)[:, None]
-    return weighted.T @ weighted
-
-
-def sampled_moments(problem: Problem, sampler: Sampler, mixing: Mixing, seed: list[int]) -> Floats:
+def _moments(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
+    """The model's mean product of every two entries, by enumeration or else by Monte Carlo."""
+    listing, single = problem.listing, problem.frequencies.single
+    if listing.sites.sizes.prod(dtype=float) <= MOST_ENUMERATED:
+        states, probabilities = listing.model(parameters).enumerate()
+        weighted = features(listing, states) * np.sqrt(probabilities)[:, None]
+        return weighted.T @ weighted
+    sampler = Sampler.of(Digits.of(listing), parameters)
+    mixing = check_mixing(sampler, single, seed, in_turn, longest_spacing=4)
     samples = np.clip(SAMPLES_PER_DATUM * problem.samples, FEWEST_SAMPLES, MOST_SAMPLES)
-    batch = Batch(sampler, independent_states(problem.sites, problem.frequencies.single, seed), seed)
+    batch = Batch(sampler, independent_states(problem.sites, single, seed), seed)
     batch.burn_in(mixing.burn_in)
     return batch.moments(8 * int(samples // (8 * CHAINS)), min(mixing.spacing, 16))

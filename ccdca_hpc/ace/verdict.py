@@ -9,7 +9,7 @@ from ccdca_hpc.ace.problem import Problem
 from ccdca_hpc.model.sites import Floats
 from ccdca_hpc.sampling.chains import Sampler
 from ccdca_hpc.sampling.estimate import Estimate, estimate_frequencies
-from ccdca_hpc.sampling.mixing import Mixing, check_mixing
+from ccdca_hpc.sampling.mixing import SPACINGS, Mixing, check_mixing
 from ccdca_hpc.sampling.tables import Digits
 from ccdca_hpc.tasks import TaskMap
 
@@ -33,7 +33,7 @@ class Judge:
     """Every measurement draws from a new seed, so none repeats the luck of another."""
 
     def __init__(self, problem: Problem, seed: int, map_tasks: TaskMap, say: Callable[[str], None]) -> None:
-        self.say = say
+        self.say, self.longest_spacing = say, SPACINGS[-1]
         self.problem, self.scale, self.map_tasks = problem, ErrorScale(problem), map_tasks
         self._digits = Digits.of(problem.listing)
         self.seeds = ([seed, number] for number in itertools.count())
@@ -51,7 +51,7 @@ class Judge:
     def confirm(self, parameters: Floats, samples: float, spacing: int = 1) -> Measurement:
         """Measures again, on twice the samples, from new chains whose mixing is checked."""
         sampler, single = self.sampler(parameters), self.problem.frequencies.single
-        mixing = check_mixing(sampler, single, next(self.seeds), self.map_tasks)
+        mixing = check_mixing(sampler, single, next(self.seeds), self.map_tasks, self.longest_spacing)
         return self._measure(parameters, sampler, single, 2 * samples, mixing.burn_in, spacing, mixing)
 
     def glance(self, parameters: Floats) -> Measurement:

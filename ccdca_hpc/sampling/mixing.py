@@ -35,12 +35,18 @@ class Mixing:
         if self.mixed:
             return []
         return [
-            f"The chains had not mixed after {RECORDS * sum(SPACINGS):,} sweeps (R-hat {self.r_hat:.2f}), so "
+            f"The Monte Carlo chains did not mix (R-hat {self.r_hat:.2f}), so "
             "samples depend on where they began; a stronger penalty gives a model that mixes faster."
         ]
 
 
-def check_mixing(sampler: Sampler, single: Floats, seed: Sequence[int], map_tasks: TaskMap) -> Mixing:
+def check_mixing(
+    sampler: Sampler,
+    single: Floats,
+    seed: Sequence[int],
+    map_tasks: TaskMap,
+    longest_spacing: int = SPACINGS[-1],
+) -> Mixing:
     """Runs chains for ever longer until they agree with each other and no longer drift.
 
     The traces are each state's indicator, and the number of sites outside state 0. Over n records, the
@@ -65,7 +71,7 @@ def check_mixing(sampler: Sampler, single: Floats, seed: Sequence[int], map_task
         ends, halves, squares = zip(*map_tasks("mixing check", FEWEST_BATCHES, trace), strict=True)
         starts = list(ends)
         mixing = _judge(np.concatenate(halves, axis=2), np.mean(squares, axis=0), spacing)
-        if mixing.mixed:
+        if mixing.mixed or spacing >= longest_spacing:
             break
     return mixing
 
