@@ -14,7 +14,7 @@ from ccdca_hpc.model.limits import check_limit
 FILE_SUFFIX = re.compile(r"(\.(fasta|fas?|fna|gff3?|gbk|bam|cram|vcf|sorted|contigs|velvet|gz))+$")
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """Tree programs turn # and spaces into _, R turns them into dots, and people change the case."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
@@ -22,12 +22,12 @@ def _plain(name: str) -> str:
 def _stem(name: str) -> str:
     """Variant callers name a sample after its file."""
     stem = FILE_SUFFIX.sub("", name)
-    return _plain(stem if stem == name else stem.rpartition("/")[2])
+    return plain(stem if stem == name else stem.rpartition("/")[2])
 
 
 def _first_word(name: str) -> str:
     """A FASTA header may go on with a description."""
-    return _plain("".join(name.split()[:1]))
+    return plain("".join(name.split()[:1]))
 
 
 def _unpadded(name: str) -> str:
@@ -38,10 +38,10 @@ def _unpadded(name: str) -> str:
 Spelling = Callable[[str], str]
 SPELLINGS: list[tuple[Spelling, Spelling]] = [
     (str, str),
-    (_plain, _plain),
+    (plain, plain),
     (_stem, _stem),
-    (_first_word, _plain),
-    (_plain, _first_word),
+    (_first_word, plain),
+    (plain, _first_word),
     (_unpadded, _unpadded),
 ]
 

@@ -22,7 +22,7 @@ def read_states(text: str, path: str | Path) -> Family:
             "integer states; give an alignment or a table of whole numbers"
         )
     indexed = bool(rows) and not rows[0].cells[0]  # a data frame leaves its corner empty
-    rows = list(itertools.dropwhile(lambda row: not _is_data(row), rows))
+    rows = list(itertools.dropwhile(lambda row: _is_heading(row, len(middle.cells)), rows))
     if len(rows) > 2 and _numbers_the_columns(rows):
         rows = rows[1:]
     if not rows:
@@ -75,6 +75,13 @@ def _is_data(row: Row) -> bool:
     values = row.cells[1:] or row.cells
     numbers = sum(cell.isdecimal() or whole_number(cell) is not None for cell in values)
     return 2 * numbers > len(values)
+
+
+def _is_heading(row: Row, width: int) -> bool:
+    """A full row with any number in it is data, however faulty."""
+    if len(row.cells) == width > 1:
+        return all(whole_number(cell) is None for cell in row.cells)
+    return not _is_data(row)
 
 
 def _numbers_the_columns(rows: list[Row]) -> bool:

@@ -14,6 +14,8 @@ from ccdca_hpc.formats.streams import read_text
 SEPARATORS = "\t;,| "
 """In order of preference: a name may hold spaces and a number a comma, but hardly a tab."""
 SNIFFED_LINES = 400
+COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")
+"""A spreadsheet's errors, such as #DIV/0!, are cells."""
 
 
 class Row(NamedTuple):
@@ -30,7 +32,7 @@ class Table:
     separator: str
 
     def without_comments(self) -> Self:
-        return replace(self, rows=[row for row in self.rows if not row.cells[0].startswith("#")])
+        return replace(self, rows=[row for row in self.rows if not COMMENT.match(row.cells[0])])
 
 
 def read_table(path: str | Path) -> Table:

@@ -91,6 +91,8 @@ def test_states_are_in_numeric_order(folder):
         (A2M, {"alphabet": "dna"}, "few of its letters"),
         ("0 1 1\n1 0 1\n1 0\n", {}, "line 3: 2 values"),
         ("\n\n0 1 1 0\n1 0 1 0\n1 0 NA 1\n", {}, "line 5: 'NA'"),
+        ("a,b\n#DIV/0!,1\n1,0\n0,1\n", "line 2: '#DIV/0!'"),
+        ("1,NA\n1,0\n0,1\n", "line 1: 'NA'"),
         ("0.5 0.25\n0.1 0.2\n", {}, "neither"),
         ("\n".join(f"{n} {99 - n} 5" for n in range(100, 30, -1)), {}, "limit of 64 states"),
     ],

@@ -27,6 +27,8 @@ def read_regions(path: str | Path) -> dict[str, NDArray[np.int64]]:
     """By sequence, rows of first and last position, counted from 1."""
     lines = read_text(path).partition("\n##FASTA")[0].split("\n")
     lines = ["" if line.lstrip('"').startswith(("#", "track ", "browser ")) else line for line in lines]
+    if not "".join(lines).strip():
+        return {}
     rows = split_table("\n".join(lines), path).rows
     regions = defaultdict(list)
     for line, cells in list(itertools.dropwhile(lambda row: not _region(row.cells), rows)) or rows[-1:]:
@@ -51,19 +53,19 @@ def _region(cells: list[str]) -> tuple[int, int] | None:
 
 def apply_mask(chunks: Iterable[Genotypes], path: str | Path, reading: Reading) -> Iterator[Genotypes]:
     regions = read_regions(path)
-    by_key = {_key(name): name for name in regions}
+    names, by_key = list(regions), {_key(name): name for name in regions}
     used: dict[str, str] = {}
     for chunk in chunks:
         masked = np.zeros(len(chunk), bool)
         for number in np.unique(chunk.loci.replicon):
             replicon = reading.replicons[number]
             name = replicon.name if replicon.name in regions else by_key.get(_key(replicon.name))
-            if not replicon.is_gene and (name := name or _only_candidate(list(regions), reading)):
+            if not replicon.is_gene and (name := name or _only_candidate(names, reading)):
                 used[name], here = replicon.name, chunk.loci.replicon == number
                 masked[here] = _inside(chunk.loci.position[here], regions[name], replicon, path)
         reading.leave_out(masked.sum(), "masked")
         yield chunk.take(np.flatnonzero(~masked))
-    _check_use(list(regions), used, path, reading)
+    _check_use(names, used, path, reading)
 
 
 def _key(name: str) -> str:
@@ -73,8 +75,10 @@ def _key(name: str) -> str:
 
 def _only_candidate(names: list[str], reading: Reading) -> str | None:
     """With one sequence on each side, two names mean the same, unless both are a chromosome's number."""
-    ours = {*reading.declared, *(replicon.name for replicon in reading.replicons if not replicon.is_gene)}
-    if len(names) == len(ours) == 1 and not all(NUMBERED.fullmatch(_key(name)) for name in (*names, *ours)):
+    if len(names) != 1 or len(reading.declared) > 1 or any(not part.is_gene for part in reading.replicons[1:2]):
+        return None
+    ours = {*reading.declared, reading.replicons[0].name}
+    if len(ours) == 1 and not all(NUMBERED.fullmatch(_key(name)) for name in (*names, *ours)):
         return names[0]
     return None
 
@@ -98,7 +102,9 @@ def _check_use(names: list[str], used: dict[str, str], path: str | Path, reading
         raise InputError(
             f"{path}: the columns of {reading.source} have no positions to mask; give --positions"
         )
-    if not used or (renamed and len(ours) > 1):
+    if not names:
+        reading.warnings.append(f"{path}: holds no regions, so nothing was masked")
+    elif not used or (renamed and len(ours) > 1):
         raise InputError(
             f"{path}: its sequences ({listed(names, 3)}) are none of the input's ({listed(ours, 3)}); "
             "use the same names, or name an alignment's sequence with --chromosome"

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.formats import streams
 from ccdca_hpc.formats.genomes.vcf_header import VCF_START, read_header
+from ccdca_hpc.formats.names import plain
 from ccdca_hpc.formats.numbers import GROUPED, whole_number
 from ccdca_hpc.formats.table import Row, split_table
 from ccdca_hpc.model.loci import Replicon
 from ccdca_hpc.model.reading import Reading
 
 POSITION_HEADING = re.compile(
-    r"#?\s*((genome|snp|ref\w*)\W?_?)?(pos|positions?|bp|coord\w*)\b.*", re.IGNORECASE
+    r"#?\s*((genome|snp|ref\w*)\W?_?)?(pos|positions?|bp|coord\w*)( ?\(.*\))?", re.IGNORECASE
 )
 SEQUENCE_HEADING = re.compile(r"#?\s*(chr|chrom|chromosome|contig|replicon|scaffold|seq\w*)", re.IGNORECASE)
 
@@ -39,8 +40,10 @@ def read_positions(
         )
     replicon = np.zeros(columns, np.int32)
     if names:
+        spelled: dict[str, str] = {}  # chr and CHR are one sequence, unless a header declares both
+        same = {name: name if name in reading.declared else spelled.setdefault(plain(name), name) for name in dict.fromkeys(names)}
         numbers: dict[str, int] = {}
-        replicon[:] = [numbers.setdefault(name, len(numbers)) for name in names]
+        replicon[:] = [numbers.setdefault(same[name], len(numbers)) for name in names]
         reading.replicons = [Replicon(name, reading.declared.get(name)) for name in numbers]
     onward = np.diff(replicon, prepend=-1)
     wrong = (position < 1) | (onward < 0) | ((onward == 0) & (np.diff(position, prepend=0) <= 0))
@@ -89,8 +92,9 @@ def _read(path: str | Path, columns: int, reading: Reading) -> Places:
         table = split_table(text, path)
     sequence, position = _choose_columns(table.rows, path)
     rows = table.without_comments().rows
-    rows = list(itertools.dropwhile(lambda row: _number(row, position) is None, rows))
-    return _places(rows, sequence, position, path)
+    above = list(itertools.takewhile(lambda row: _number(row, position) is None, rows))
+    headers = [n for n, row in enumerate(above, 1) if any(map(POSITION_HEADING.fullmatch, row.cells[position:][:1]))]
+    return _places(rows[max(headers, default=len(above)) :], sequence, position, path)
 
 
 def _choose_columns(rows: list[Row], path: str | Path) -> tuple[int | None, int]:
@@ -121,6 +125,8 @@ def _places(rows: list[Row], sequence: int | None, column: int, path: str | Path
             f"{path}, line {line}: {' '.join(cells)[:30]!r} is not a position; give whole numbers"
         )
     names = None if sequence is None else ["".join(row.cells[sequence : sequence + 1]) for row in rows]
+    if names and "" in names:
+        raise InputError(f"{path}, line {rows[names.index('')].line}: names no sequence; name one in every row")
     return names, np.array(positions, np.int64), [row.line for row in rows]
 
 

@@ -74,6 +74,7 @@ def test_masks_go_by_sequence(folder):
     text = vcf(TWO, contigs=LENGTHS)
     assert positions(folder.load(text, mask="P\t0\t50\n")) == [10, 990, 90]
     assert positions(folder.load(text, mask="c\t.\tCDS\t980\t1020\t.\t+\t0\tID=x\n")) == [10, 90]
+    assert "holds no regions" in folder.load(text, mask="##gff-version 3\n").warnings[0]
     for mask, cause in [
         ("z 0 5", "none of the input's"),
         ("p 200 300", "past the end"),
