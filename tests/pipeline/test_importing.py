@@ -1,12 +1,9 @@
-import gzip
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 from ccdca_hpc import Execution, Input, InputError, import_genotypes, screen_loci
 from tests.formats.files import Folder, as_bcf, fasta, names_of, random_letters, vcf_of
+from tests.helpers import ccdca
 
 LETTERS = random_letters(0, 40, 25, "ACGTACGTACGTN")
 PLACES = np.arange(1, 26) * 30_000
@@ -16,11 +13,6 @@ ONE_THREAD = Execution(threads=1)
 @pytest.fixture
 def folder(tmp_path):
     return Folder(tmp_path)
-
-
-def ccdca(*arguments, stdin=b""):
-    command = [sys.executable, "-m", "ccdca_hpc", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, check=False)
 
 
 def test_tables_are_identical_across_formats(folder):
@@ -49,23 +41,29 @@ def test_side_files_reach_a_run_on_a_store(folder):
     assert any("nobody" in warning for warning in results.warnings)
 
 
-def test_standard_input_runs_and_resumes(folder):
-    text, output = vcf_of(LETTERS, PLACES).encode(), folder.path / "out"
-    text = text.replace(b"#CHROM", b"##bcftools_viewCommand=view; Date=Mon Jan  4 10:00:00 2027\n#CHROM")
-    assert ccdca("screen", "-", "-o", output, stdin=gzip.compress(text)).returncode == 0
-    text = text.replace(b"10:00:00", b"11:30:00")
-    imported = (output / "ccdca-work/genotypes.h5").stat().st_mtime_ns
-    assert ccdca("screen", "-", "-o", output, stdin=gzip.compress(text)).returncode == 0
-    assert (output / "ccdca-work/genotypes.h5").stat().st_mtime_ns == imported
-    assert b"other input" in ccdca("screen", "-", "-o", output, stdin=text.replace(b"s#1", b"t#1")).stderr
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_standard_input_runs_and_resumes(folder, ranks):
+    def screen(text, code=0):
+        return ccdca(
+            "screen", "-", "-o", folder.path / "out", "--threads", 1, ranks=ranks, input=text, code=code
+        )
+
+    stamp = "##bcftools_viewCommand=view; Date=Mon Jan  4 10:00:00 2027\n"
+    text, store = (
+        vcf_of(LETTERS, PLACES).replace("#CHROM", stamp + "#CHROM"),
+        folder.path / "out/ccdca-work/genotypes.h5",
+    )
+    screen(text)
+    imported = store.stat().st_mtime_ns
+    screen(text.replace("10:00:00", "11:30:00"))
+    assert store.stat().st_mtime_ns == imported
+    assert "other input" in screen(text.replace("s#1", "t#1"), code=2).stderr
 
 
 def test_import_tells_what_it_understood(folder):
     rows = ["AAAAA", "ACAAN", "ACCAN", "AACAC"]
-    done = ccdca(
-        "import", "-", "-o", folder.path / "a.h5", "--min-frequency", 0.3, stdin=fasta(rows).encode()
-    )
-    assert [" ".join(line.split()) for line in done.stdout.decode().splitlines()] == [
+    done = ccdca("import", "-", "-o", folder.path / "a.h5", "--min-frequency", 0.3, input=fasta(rows))
+    assert [" ".join(line.split()) for line in done.stdout.splitlines()] == [
         "input - (FASTA, haploid)",
         "samples 4",
         "loci 3 of 5 (constant, 2)",

@@ -75,7 +75,11 @@ def _key(name: str) -> str:
 
 def _only_candidate(names: list[str], reading: Reading) -> str | None:
     """With one sequence on each side, two names mean the same, unless both are a chromosome's number."""
-    if len(names) != 1 or len(reading.declared) > 1 or any(not part.is_gene for part in reading.replicons[1:2]):
+    if (
+        len(names) != 1
+        or len(reading.declared) > 1
+        or any(not part.is_gene for part in reading.replicons[1:2])
+    ):
         return None
     ours = {*reading.declared, reading.replicons[0].name}
     if len(ours) == 1 and not all(NUMBERED.fullmatch(_key(name)) for name in (*names, *ours)):

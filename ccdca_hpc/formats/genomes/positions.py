@@ -41,7 +41,10 @@ def read_positions(
     replicon = np.zeros(columns, np.int32)
     if names:
         spelled: dict[str, str] = {}  # chr and CHR are one sequence, unless a header declares both
-        same = {name: name if name in reading.declared else spelled.setdefault(plain(name), name) for name in dict.fromkeys(names)}
+        same = {
+            name: name if name in reading.declared else spelled.setdefault(plain(name), name)
+            for name in dict.fromkeys(names)
+        }
         numbers: dict[str, int] = {}
         replicon[:] = [numbers.setdefault(same[name], len(numbers)) for name in names]
         reading.replicons = [Replicon(name, reading.declared.get(name)) for name in numbers]
@@ -93,7 +96,9 @@ def _read(path: str | Path, columns: int, reading: Reading) -> Places:
     sequence, position = _choose_columns(table.rows, path)
     rows = table.without_comments().rows
     above = list(itertools.takewhile(lambda row: _number(row, position) is None, rows))
-    headers = [n for n, row in enumerate(above, 1) if any(map(POSITION_HEADING.fullmatch, row.cells[position:][:1]))]
+    headers = [
+        n for n, row in enumerate(above, 1) if any(map(POSITION_HEADING.fullmatch, row.cells[position:][:1]))
+    ]
     return _places(rows[max(headers, default=len(above)) :], sequence, position, path)
 
 
@@ -126,7 +131,9 @@ def _places(rows: list[Row], sequence: int | None, column: int, path: str | Path
         )
     names = None if sequence is None else ["".join(row.cells[sequence : sequence + 1]) for row in rows]
     if names and "" in names:
-        raise InputError(f"{path}, line {rows[names.index('')].line}: names no sequence; name one in every row")
+        raise InputError(
+            f"{path}, line {rows[names.index('')].line}: names no sequence; name one in every row"
+        )
     return names, np.array(positions, np.int64), [row.line for row in rows]
 
 
