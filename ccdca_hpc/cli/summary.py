@@ -22,3 +22,4 @@ def print_summary(results: Results, output: Path, table: str) -> None:
         click.echo(
             f"Findings: {findings:,}, of which {significant:,} significant, in {output / 'findings.tsv'}"
         )
+        click.echo(f"Open {output / 'report.html'}")

@@ -47,6 +47,12 @@ class Loci:
         """The name of each locus's replicon."""
         return np.array([r.name for r in self.replicons])[self.replicon[index]]
 
+    def last_positions(self) -> NDArray[np.int64]:
+        """By replicon; 0 for one without loci."""
+        last = np.zeros(len(self.replicons), np.int64)
+        np.maximum.at(last, self.replicon, self.position)
+        return last
+
     def distance(self, first: NDArray, second: NDArray) -> NDArray[np.int64]:
         """In base pairs, by the shorter way round a circle."""
         along = np.abs(self.position[first] - self.position[second])

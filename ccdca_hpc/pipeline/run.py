@@ -8,25 +8,30 @@ from ccdca_hpc.pipeline.ancestry import trace_ancestry
 from ccdca_hpc.pipeline.estimate import announce
 from ccdca_hpc.pipeline.findings import finding_table, judge_findings, link_table, short_range_table
 from ccdca_hpc.pipeline.fitting import fit_loci
-from ccdca_hpc.pipeline.importing import Source
+from ccdca_hpc.pipeline.importing import Source, as_input
+from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
 from ccdca_hpc.pipeline.scoring import rank_links
 from ccdca_hpc.pipeline.screening import choose_min_distance, compress, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
-from ccdca_hpc.pipeline.tabulate import screen_results, write_outputs
+from ccdca_hpc.pipeline.tabulate import screen_results
 from ccdca_hpc.scoring.significance import FEWEST_FINDINGS
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
+from ccdca_hpc.settings.report import ReportSettings
 from ccdca_hpc.store.results import Results
-
-TEXT_TABLES = ["links", "findings", "short_range", "correlations"]
 
 
 def run(
-    source: Source, output: str | Path, settings: Settings | None = None, execution: Execution | None = None
+    source: Source,
+    output: str | Path,
+    settings: Settings | None = None,
+    execution: Execution | None = None,
+    report: ReportSettings | None = None,
 ) -> Results:
     """Rank the directly coupled pairs of loci, in the folder `output`. A second call resumes the first."""
     settings = settings or Settings()
     with genome_job("run", source, output, settings, execution) as (runner, cohort):
+        side_files = check_side_files(runner, cohort.genotypes, as_input(source).annotation, report)
         ancestry = trace_ancestry(runner, cohort, settings.identity)
         announce(runner, cohort, ancestry, settings)
         min_distance = choose_min_distance(cohort, ancestry, settings)
@@ -55,7 +60,6 @@ def run(
                 "score": ranked.strong.value,
             },
         )
-        significant = findings["score"][findings["significant"]]
         results.summary.update(
             compressed=kept is not None,
             fitted_loci=int(was_fitted.sum()),
@@ -64,12 +68,9 @@ def run(
             penalty=fitted.penalty,
             score_floor=ranked.floor,
             calibrated=judged.calibrated,
-            significant_findings=len(significant),
-            significance_threshold=float(significant[-1]) if len(significant) else None,
         )
         results.warnings.extend(_run_warnings(results.summary))
-        runner.publish(lambda folder: write_outputs(folder, results, TEXT_TABLES))
-        return results
+        return publish_results(runner, results, cohort.genotypes, side_files)
 
 
 def _run_warnings(summary: dict[str, Any]) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from ccdca_hpc.pipeline.ancestry import trace_ancestry
-from ccdca_hpc.pipeline.importing import Source
+from ccdca_hpc.pipeline.importing import Source, as_input
+from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
 from ccdca_hpc.pipeline.screening import choose_min_distance, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
-from ccdca_hpc.pipeline.tabulate import screen_results, write_outputs
+from ccdca_hpc.pipeline.tabulate import screen_results
 from ccdca_hpc.settings.analysis import DEFAULT_ROWS, ScreenSettings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.store.results import Results
@@ -21,6 +22,7 @@ def screen_loci(
     """List the most correlated long-range pairs of loci, in the folder `output`."""
     settings = settings or ScreenSettings()
     with genome_job("screen", source, output, settings, execution) as (runner, cohort):
+        side_files = check_side_files(runner, cohort.genotypes, as_input(source).annotation, None)
         ancestry = trace_ancestry(runner, cohort, settings.identity)
         min_distance, count = (
             choose_min_distance(cohort, ancestry, settings),
@@ -28,5 +30,4 @@ def screen_loci(
         )
         screened = screen_pairs(runner, cohort, ancestry, settings, min_distance, count)
         results = screen_results(runner, cohort, ancestry, settings, screened, min_distance)
-        runner.publish(lambda folder: write_outputs(folder, results, ["correlations"]))
-        return results
+        return publish_results(runner, results, cohort.genotypes, side_files)

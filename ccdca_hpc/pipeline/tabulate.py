@@ -1,7 +1,6 @@
 """The tables and summary that `screen` and `run` share."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,10 @@ from ccdca_hpc.pairs.lists import Pairs, patterns_of
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.screening import Screened, exact_values, mutual_information
-from ccdca_hpc.report.tables import write_table
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring.outliers import outlier_thresholds
 from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
-from ccdca_hpc.store.results import FILE_NAME, Results, Table, write_results
-
-INDEX_COLUMNS = ("index1", "index2")
-"""Rows of the table `loci`: in results.h5, but not in the text tables."""
+from ccdca_hpc.store.results import Results, Table
 
 
 def pair_columns(loci: Loci, pairs: Pairs) -> Table:
@@ -71,6 +66,7 @@ def screen_results(
         first_allele = genotypes.planes.allele_offsets[:-1]
         return {
             "chrom": genotypes.loci.names(np.arange(len(genotypes))),
+            "replicon": genotypes.loci.replicon,
             "pos": genotypes.loci.position,
             "alleles": genotypes.planes.alleles,
             "major": genotypes.labels[genotypes.label[first_allele]],
@@ -119,10 +115,3 @@ def cohort_summary(cohort: Cohort, min_distance: int) -> dict[str, Any]:
         "has_positions": genotypes.loci.has_positions,
         "min_distance": min_distance,
     }
-
-
-def write_outputs(folder: Path, results: Results, tables: list[str]) -> None:
-    write_results(folder / FILE_NAME, results)
-    for name in tables:
-        columns = {column: values for column, values in results[name].items() if column not in INDEX_COLUMNS}
-        write_table(folder / f"{name}.tsv", columns)

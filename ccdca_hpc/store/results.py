@@ -44,13 +44,14 @@ def write_results(path: Path, results: Results) -> None:
                 hdf5.write_array(file, f"{name}/{column}", values)
 
 
-def read_results(path: str | Path) -> Results:
-    """Read a results.h5, given its path or its folder."""
+def read_results(path: str | Path, *, tables: bool = True) -> Results:
+    """Read a results.h5, given its path or its folder; without `tables`, only what it says of itself."""
     path = Path(path)
     with hdf5.open_to_read(path / FILE_NAME if path.is_dir() else path, KIND) as file:
         about = hdf5.read_json(file, "about")
-        tables = {
+        read = {
             name: {column: hdf5.read_array(file[name], column) for column in columns}
             for name, columns in about["tables"].items()
+            if tables
         }
-        return Results(about["provenance"], about["summary"], tables, about["warnings"])
+        return Results(about["provenance"], about["summary"], read, about["warnings"])

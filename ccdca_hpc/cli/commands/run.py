@@ -8,6 +8,7 @@ from ccdca_hpc.cli.summary import print_summary
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.settings.input import Input
+from ccdca_hpc.settings.report import ReportSettings
 
 
 @click.command(
@@ -15,12 +16,16 @@ from ccdca_hpc.settings.input import Input
 )
 @click.argument("source", metavar="INPUT")
 @output_folder
-@options_of(Input, Settings, Execution)
+@options_of(Input, Settings, ReportSettings, Execution)
 def command(source: str, output: Path, **options: Any) -> None:
     """Rank the directly coupled pairs of loci."""
     from ccdca_hpc.pipeline.run import run
 
     results = run(
-        build(Input, options, source=source), output, build(Settings, options), build(Execution, options)
+        build(Input, options, source=source),
+        output,
+        build(Settings, options),
+        build(Execution, options),
+        build(ReportSettings, options),
     )
     print_summary(results, output, "links")

@@ -1,0 +1,1 @@
+"""What lies at each locus: its gene, its codon, and the sequence around it."""

@@ -1,0 +1,56 @@
+"""The files that accompany results.h5, as pieces that can be made in any order and on any rank."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ccdca_hpc.atomic import atomic_path
+from ccdca_hpc.report.contents import Contents
+from ccdca_hpc.report.labels import Labels
+from ccdca_hpc.report.tables import row_spans, table_text
+from ccdca_hpc.store.results import Results
+
+TEXT_TABLES = ("links", "findings", "gene_pairs", "short_range", "correlations")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Consecutive pieces of one name make one file."""
+
+    name: str
+    make: Callable[[], bytes]
+
+
+def output_pieces(results: Results) -> list[Piece]:
+    contents = Contents(results)
+    labels = Labels(contents)
+
+    def text(name: str, rows: slice) -> bytes:
+        return table_text(labels.table(name, rows), header=rows.start == 0).encode()
+
+    pieces = _page_pieces(contents) if "findings" in results.tables else []
+    for name in TEXT_TABLES:
+        if name in results.tables:
+            pieces += [Piece(f"{name}.tsv", partial(text, name, rows)) for rows in row_spans(results[name])]
+    return pieces
+
+
+def _page_pieces(contents: Contents) -> list[Piece]:
+    from ccdca_hpc.report.figures import FIGURES, Figures  # `screen` is spared these imports
+    from ccdca_hpc.report.webpage import render_page
+
+    figures = Figures(contents)
+    pieces = [Piece("report.html", partial(render_page, contents, figures))]
+    for name in FIGURES:
+        pieces.append(Piece(f"figures/{name}.svg", partial(figures.svg_file, name)))
+        pieces.append(Piece(f"figures/{name}.png", partial(figures.png_file, name)))
+    return pieces
+
+
+def write_files(folder: Path, pieces: Iterable[tuple[str, bytes]]) -> None:
+    for name, parts in itertools.groupby(pieces, lambda piece: piece[0]):
+        (folder / name).parent.mkdir(exist_ok=True)
+        with atomic_path(folder / name) as path, path.open("wb") as file:
+            file.writelines(content for _, content in parts)

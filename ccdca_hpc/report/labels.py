@@ -1,0 +1,68 @@
+"""Tables as users read them. In results.h5 each gene is spelled out once, and rows point to it."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.report.contents import Contents
+from ccdca_hpc.store.results import Results, Table
+
+
+def labelled_table(results: Results, name: str) -> Table:
+    """A table of pairs with the columns of its .tsv file: alleles, genes, products and codon changes."""
+    return Labels(Contents(results)).table(name, slice(None))
+
+
+class Labels:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+
+    def table(self, name: str, rows: slice | NDArray) -> Table:
+        table = {column: values[rows] for column, values in self._contents.results[name].items()}
+        if name == "gene_pairs":
+            return self._gene_pairs(table)
+        ends = {end: table.pop(f"index{end}") for end in "12"}
+        # Correlations are many, and are read by programs.
+        columns = self._by_locus if name != "correlations" or self._contents.annotated else {}
+        return table | {f"{key}{end}": texts[ends[end]] for end in "12" for key, texts in columns.items()}
+
+    def _gene_pairs(self, table: Table) -> Table:
+        genes, loci = self._contents.genes, self._contents.loci
+        leading: Table = {}
+        trailing: Table = {}
+        for end in "12":
+            gene, locus = table.pop(f"gene_index{end}"), table.pop(f"index{end}")
+            leading |= {
+                f"gene{end}": self._by_gene["gene"][gene],
+                f"start{end}": genes.start[gene],
+                f"end{end}": genes.end[gene],
+            }
+            trailing |= {f"chrom{end}": loci.names(locus), f"pos{end}": loci.position[locus]}
+            if self._contents.annotated:
+                trailing |= {f"{key}{end}": self._by_gene[key][gene] for key in ("locus_tag", "product")}
+        return leading | table | trailing
+
+    @cached_property
+    def _by_gene(self) -> Table:
+        """Python strings, which rows then share. The index -1 gives an empty one."""
+        genes = self._contents.genes
+        columns = {"gene": genes.name, "locus_tag": genes.locus_tag, "product": genes.product}
+        return {key: np.array([*texts.tolist(), ""], object) for key, texts in columns.items()}
+
+    @cached_property
+    def _by_locus(self) -> Table:
+        contents, places = self._contents, self._contents.results["places"]
+        columns = {key: contents.results["loci"][key] for key in ("major", "minor")}
+        if contents.annotated:
+            gene, names = (
+                np.where(contents.is_window[places["gene"]], -1, places["gene"]),
+                self._by_gene["gene"],
+            )
+            columns |= {key: texts[gene] for key, texts in self._by_gene.items()}
+            between = np.flatnonzero(places["gene"] < 0)
+            columns["flanks"] = np.full(len(gene), "", object)
+            columns["flanks"][between] = (
+                names[places["left"][between]] + "|" + names[places["right"][between]]
+            )
+        return columns | {key: places[key] for key in ("codon", "protein") if key in places}
