@@ -2,6 +2,7 @@ from .errors import CcdcaError as CcdcaError
 from .errors import InputError as InputError
 from .errors import Stopped as Stopped
 from .pipeline.demo import demo as demo
+from .pipeline.dry_run import plan_run as plan_run
 from .pipeline.importing import import_genotypes as import_genotypes
 from .pipeline.reporting import export_results as export_results
 from .pipeline.reporting import write_report as write_report

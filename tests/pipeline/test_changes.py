@@ -39,4 +39,6 @@ def test_a_changed_run_equals_a_fresh_one(before, tmp_path, change, spared):
     run(given, tmp_path / "changed", settings, Execution(overwrite=True))
     run(given, tmp_path / "fresh", settings)
     assert tables_of(tmp_path / "changed") == tables_of(tmp_path / "fresh") != tables_of(folder)
-    assert spared <= {stage.name for stage in status(tmp_path / "changed").stages if not stage.checkpoint_bytes}
+    assert spared <= {
+        stage.name for stage in status(tmp_path / "changed").stages if not stage.checkpoint_bytes
+    }
