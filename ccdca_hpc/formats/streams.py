@@ -80,6 +80,36 @@ def read_blocks(path: str | Path, *, keep: bool = False) -> Iterator[bytes]:
             raise InputError(f"{path}: truncated or damaged ({error}); copy the file again") from error
 
 
+class Exactly:
+    """Binary content, in pieces whose sizes the reader knows."""
+
+    def __init__(self, path: str | Path, shortfall: str = "truncated; copy the file again") -> None:
+        self._path, self._shortfall = path, shortfall
+        self._blocks, self._held = read_blocks(path), io.BytesIO()
+        self._left = 0
+
+    def read(self, size: int) -> bytes:
+        if size > self._left:
+            check_limit("bytes in a line", size, self._path)
+            self._fill(size)
+            if size > self._left:
+                raise InputError(f"{self._path}: {self._shortfall}")
+        self._left -= size
+        return self._held.read(size)
+
+    def at_end(self) -> bool:
+        if not self._left:
+            self._fill(1)
+        return not self._left
+
+    def _fill(self, size: int) -> None:
+        parts = [self._held.read()]
+        while self._left < size and (block := next(self._blocks, b"")):
+            parts.append(block)
+            self._left += len(block)
+        self._held = io.BytesIO(b"".join(parts))
+
+
 def read_start(path: str | Path) -> bytes:
     """The first block, by which a format is recognised."""
     return next(read_blocks(path, keep=True), b"")

@@ -1,5 +1,6 @@
 """A damaged file is read or refused in one line; it never crashes a parser. FUZZ_ROUNDS sets the effort."""
 
+import gzip
 import os
 import random
 import warnings
@@ -13,7 +14,7 @@ from ccdca_hpc.formats.genomes.detect import read_file
 from ccdca_hpc.formats.genomes.refine import refine
 from ccdca_hpc.formats.sample_table import read_sample_table
 from ccdca_hpc.model.reading import Reading
-from tests.formats.files import fasta, phylip, random_letters, vcf, write_plink
+from tests.formats.files import as_bcf, fasta, phylip, random_letters, vcf, write_plink
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
 TOKENS = [
@@ -52,20 +53,23 @@ FAMILIES = {
 }
 
 
-def mutations(clean):
+def mutations(clean, in_place):
     rng = random.Random(clean)
     for _ in range(ROUNDS):
         text = bytearray(clean)
         for _ in range(rng.randint(1, 4)):
             start, other = (len(text) - int(len(text) * rng.random() ** 2) for _ in range(2))
+            if in_place:  # where lengths are stored, any shift is caught at once
+                text[start - 1] = rng.randrange(256)
+                continue
             piece = rng.choice(TOKENS) if rng.random() < 0.8 else text[other : other + rng.randint(1, 30)]
             text[start : start + rng.choice([0, 0, 1, 1, 2, 8, 999])] = piece
         yield bytes(text)
 
 
-def survives(path, clean, read):
+def survives(path, clean, read, in_place=False):
     refused = 0
-    for text in mutations(clean):
+    for text in mutations(clean, in_place):
         path.write_bytes(text)
         try:
             with warnings.catch_warnings(action="error"):
@@ -92,6 +96,12 @@ def test_genomes(folder, name):
     options = {"source": folder.write(fasta(LETTERS, "abcd"), "clean"), "ploidy": 2 if name == "vcf" else 1}
     options |= {"positions": np.arange(1, 7)} if field == "mask" else {}
     survives(folder.path / "input", clean.encode(), lambda path: read_all(Input(**options | {field: path})))
+
+
+def test_bcf(folder):
+    text = vcf(["c 1 A G,T FORMAT=GT:DP 0/1:2 2|2:3 .:4 1:300", "c 9 AT A 0/0/0 1/1 ./. 0"])
+    clean = gzip.decompress(as_bcf(folder.write(text, "calls.vcf")).read_bytes())
+    survives(folder.path / "input", clean, lambda path: read_all(Input(path, ploidy=2)), in_place=True)
 
 
 @pytest.mark.parametrize("suffix", [".bed", ".bim", ".fam"])

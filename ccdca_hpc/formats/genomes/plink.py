@@ -16,6 +16,7 @@ from ccdca_hpc.settings.input import Input
 
 PLINK_START = b"\x6c\x1b"
 BY_VARIANT = PLINK_START + b"\x01"
+MISFIT = "its size does not fit its .bim and .fam; give three files of one set, or copy a truncated one again"
 UNKNOWN_ALLELES = frozenset("0N*.")
 """Other letters and digits are alleles here: arrays report A and B, I and D, or 1 and 2."""
 
@@ -69,21 +70,11 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _batches(bim: Path, samples: int, reading: Reading) -> Iterator[Records]:
-    variants, blocks = _lines(bim), streams.read_blocks(reading.source)
-    pending, row_bytes = bytearray(next(blocks)[len(BY_VARIANT) :]), -(-samples // 4)
+    variants, bed, row_bytes = _lines(bim), streams.Exactly(reading.source, MISFIT), -(-samples // 4)
+    bed.read(len(BY_VARIANT))
     sequences: dict[str, int] = {}
-    mismatch = InputError(
-        f"{reading.source}: its size does not fit its .bim and .fam; "
-        "give three files of one set, or copy them again if one is truncated"
-    )
     while lines := list(itertools.islice(variants, batch_size(samples))):
-        size = len(lines) * row_bytes
-        while len(pending) < size:
-            if not (block := next(blocks, b"")):
-                raise mismatch
-            pending += block
-        packed = np.frombuffer(pending[:size], np.uint8).reshape(len(lines), -1)
-        del pending[:size]
+        packed = np.frombuffer(bed.read(len(lines) * row_bytes), np.uint8).reshape(len(lines), -1)
         spellings: dict[tuple[str, ...], int] = {}
         table = np.empty((3, len(lines)), np.int64)
         for row, (number, (sequence, _, _, position, minor, major)) in enumerate(lines):
@@ -99,5 +90,5 @@ def _batches(bim: Path, samples: int, reading: Reading) -> Iterator[Records]:
         first, second = (calls.take(packed).view(np.uint8)[:, :samples] for calls in (FIRST, SECOND))
         replicon, spelling = table[[0, 2]].astype(np.int32)
         yield Records(replicon, table[1], spelling, first, second, list(spellings), UNKNOWN_ALLELES)
-    if pending or next(blocks, b""):
-        raise mismatch
+    if not bed.at_end():
+        raise InputError(f"{reading.source}: {MISFIT}")

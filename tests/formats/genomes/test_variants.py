@@ -1,5 +1,7 @@
 """VCF, BCF and PLINK."""
 
+import gzip
+
 import numpy as np
 import pytest
 
@@ -23,7 +25,7 @@ from tests.formats.files import (
 
 @pytest.fixture(params=["vcf", "bcf"])
 def load(request, folder):
-    """Every case goes through our parser and through htslib."""
+    """Every case is read as text, and as the BCF that htslib makes of it."""
 
     def load(text, **options):
         path = folder.write(text, "calls.vcf")
@@ -173,6 +175,16 @@ def test_a_cut_bcf(folder):
     for size in (len(whole) - 28, len(whole) - 40):
         with pytest.raises(InputError, match="truncated"):
             folder.load(whole[:size])
+    plain = gzip.decompress(whole)
+    assert content(folder.load(plain)) == content(folder.load(whole))
+    with pytest.raises(InputError, match="truncated"):
+        folder.load(plain[:-1])
+
+
+def test_the_most_alleles(load):
+    text = vcf([f"c 1 A {','.join('C' * n for n in range(1, 64))} 0 63 63/63 ."])
+    first, second, third, fourth = calls(load(text))[:, 0]
+    assert (first, fourth) == ("A", "N") and second == third and "63bp" in second
 
 
 def test_plink_files_belong_together(folder):
