@@ -32,11 +32,12 @@ def frame_conflict(loci: Loci, frames: Frames) -> str | None:
     If they do, the right genes must show about as strong a preference for one place.
     """
     gaps = np.diff(loci.position[frames.locus])
-    gaps = gaps[(gaps >= 2) & (gaps <= 100)]
-    if len(gaps) < FEWEST_CODING_SNPS:
+    # The same SNPs must give both figures: in a clone, only those of imported stretches have a rhythm.
+    near = np.flatnonzero((gaps >= 2) & (gaps <= 100))
+    if len(near) < FEWEST_CODING_SNPS:
         return None
-    rhythm = np.mean(gaps % 3 == 0)
-    preference = np.sum((np.bincount(frames.place) / len(frames.place)) ** 2)
+    rhythm = np.mean(gaps[near] % 3 == 0)
+    preference = np.sum((np.bincount(frames.place[near]) / len(near)) ** 2)
     if RHYTHM[0] < rhythm < RHYTHM[1] and preference - CHANCE < (rhythm - CHANCE) / 3:
         return "the SNPs follow a rhythm of codons, but not the reading frames of its genes"
     return None

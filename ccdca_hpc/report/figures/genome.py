@@ -23,7 +23,8 @@ WIDTH, HEIGHT, RADIUS = 900, 620, 222
 CENTRE = np.array([WIDTH / 2, 300])
 LABEL_RADIUS = RADIUS + 58
 FEWEST_CHORDS, MOST_CHORDS = 60, 300
-FEWEST_LABELLED, LABELS_A_SIDE = 5, 14
+FEWEST_LABELLED, LABELS_A_SIDE = 8, 14
+LABELLED = "#6f7f90"
 PRESENCE_SHARE = 0.25
 MOST_NAMED = 30
 
@@ -59,20 +60,25 @@ def draw_genome(contents: Contents) -> Drawing:
     drawing, ring = Drawing("Findings round the genome", WIDTH, HEIGHT), Ring(contents)
     findings, significant = contents.results["findings"], contents.summary["significant_findings"]
     shown = min(len(findings["q"]), int(np.clip(significant, FEWEST_CHORDS, MOST_CHORDS)))
-    _add_labels(drawing, contents, ring, min(shown, max(significant, FEWEST_LABELLED)))
+    labelled = min(shown, max(significant, FEWEST_LABELLED))
+    _add_labels(drawing, contents, ring, labelled)
     colours = [colour_of(contents, finding) for finding in range(shown)]
+    colours[:labelled] = [LABELLED if colour == ORDINARY else colour for colour in colours[:labelled]]
     for finding in reversed(range(shown)):
         one, other = (point(ring.angle(locus), RADIUS - 4) for locus in ends_of(contents, finding))
         # Near ends get a shallow arc, which keeps clear of the long chords.
         pull = np.sqrt(np.hypot(*(one - other)) / (2 * RADIUS))
         control = CENTRE + ((one + other) / 2 - CENTRE) * (1 - pull)
         width = 0.7 + 3.3 * float(findings["score"][finding] / (findings["score"][0] or 1)) ** 2
-        width = min(width, 1.2) if colours[finding] == ORDINARY and significant else width
+        width = min(width, 0.8) if colours[finding] == ORDINARY else width
         drawing.add(
             Curve(np.array([one, control, other]), colours[finding], width, target_of(contents, finding))
         )
     _add_ring(drawing, contents, ring)
-    add_legend(drawing, 12, HEIGHT - 10, legend_of(contents, set(colours)))
+    legend = legend_of(contents, set(colours)) + [(LABELLED, "labelled, not significant")] * (
+        LABELLED in colours
+    )
+    add_legend(drawing, 12, HEIGHT - 10, legend)
     drawing.add(Text(WIDTH - 12, HEIGHT - 10, f"The best {shown:,} findings", 12, MUTED, "end"))
     return drawing
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import shortest_path
 
 from ccdca_hpc.report.contents import Contents
 from ccdca_hpc.report.figures import axes
@@ -48,9 +47,10 @@ def draw_network(contents: Contents) -> Drawing:
 def _arrange(edges: NDArray, nodes: int) -> NDArray[np.float64]:
     """Each connected group is laid out alone. Groups then fill rows, in the order of their best pair."""
     degree = np.bincount(edges.ravel(), minlength=nodes)
-    lengths = np.zeros((nodes, nodes))
-    lengths[tuple(edges.T)] = 1 + 0.07 * (degree[edges].max(1) - 1)
-    apart = shortest_path(lengths, directed=False)
+    apart = np.where(np.eye(nodes), 0, np.inf)
+    apart[tuple(edges.T)] = apart[tuple(edges.T[::-1])] = 1 + 0.07 * (degree[edges].max(1) - 1)
+    for via in range(nodes):
+        apart = np.minimum(apart, apart[:, via, None] + apart[via])
     groups = dict.fromkeys(tuple(np.flatnonzero(np.isfinite(apart[node]))) for node in edges[:, 0])
     centres, taken = np.zeros((nodes, 2)), np.empty((0, 4))
     for group in map(list, groups):

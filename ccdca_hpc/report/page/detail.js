@@ -9,7 +9,8 @@ function endCard(end) {
     end.tag,
     end.position && `position ${end.position}`,
     `major ${major[end.locus]}, minor ${minor[end.locus]}`,
-    [end.codon, end.protein].filter(Boolean).join(" "),
+    end.codon && `codon ${end.codon.replaceAll(">", " → ")}`,
+    end.protein && `protein ${end.protein.replace(/=/g, " (silent)")}`,
   ];
   return html("div", {}, html("b", {}, end.title), lines.filter(Boolean).map((line) => html("div", {}, line)));
 }
@@ -20,11 +21,7 @@ function findingEvidence(table, finding) {
   const verdict = findings.significant[finding] ? "significant" : "not significant";
   const q = qValue(findings.q[finding]);
   const showLinks = html("button", {}, `Show its ${counted(findings.links[finding], "link")}`);
-  showLinks.addEventListener("click", () => {
-    byId("search").value = `#${finding + 1}`;
-    byId("only-significant").checked = false;
-    showTable("links");
-  });
+  showLinks.addEventListener("click", () => searchAfresh("links", `#${finding + 1}`));
   return [
     html(
       "p",

@@ -25,7 +25,7 @@ function start() {
   document.addEventListener("click", onClick);
   byId("rows").addEventListener("keydown", (event) => event.key === "Enter" && onClick(event));
   byId("search").addEventListener("input", filterRows);
-  byId("only-significant").addEventListener("change", filterRows);
+  for (const id of ["only-significant", "only-changes"]) byId(id).addEventListener("change", filterRows);
   byId("previous").addEventListener("click", () => showPage(view.first - PAGE_ROWS));
   byId("next").addEventListener("click", () => showPage(view.first + PAGE_ROWS));
   byId("beside").addEventListener("change", () => choose(view.chosen.table, view.chosen.row));

@@ -1,8 +1,12 @@
 // Each word of a query must match one end of a row. Words are tested once a gene, never once a row.
 
-function matchingRows(table, query, onlySignificant) {
+function matchingRows(table, { query, onlySignificant, onlyChanges }) {
   const tests = query.toLowerCase().split(/\s+/).filter(Boolean).map((word) => rowTest(table, word));
-  if (onlySignificant && data[table].significant) tests.push((row) => data[table].significant[row]);
+  if (onlySignificant) tests.push((row) => data[table].significant[row]);
+  if (onlyChanges) {
+    const changes = data.loci.protein.map((text) => /[A-Z*](,|$)/.test(text));
+    tests.push((row) => changes[data[table].index1[row]] && changes[data[table].index2[row]]);
+  }
   const rows = [];
   for (let row = 0, count = rowCount(table); row < count; row++) {
     if (tests.every((test) => test(row))) rows.push(row);

@@ -8,11 +8,17 @@ function showTable(table) {
   for (const tab of byId("tabs").children) tab.setAttribute("aria-selected", tab.dataset.tab === table);
   byId("meaning").textContent = TABLES[table].meaning;
   byId("only-significant").disabled = !data[table].significant;
+  byId("only-changes").disabled = table === "gene_pairs";
   filterRows();
 }
 
 function filterRows() {
-  view.rows = matchingRows(view.table, byId("search").value, byId("only-significant").checked);
+  const isOn = (id) => byId(id).checked && !byId(id).disabled;
+  view.rows = matchingRows(view.table, {
+    query: byId("search").value,
+    onlySignificant: isOn("only-significant"),
+    onlyChanges: isOn("only-changes"),
+  });
   if (view.sort) {
     const keys = [];
     for (const row of view.rows) keys[row] = view.sort.sign * view.sort.column.value(view.table, row);
@@ -56,18 +62,20 @@ function showPage(first) {
   markChosen();
 }
 
+function searchAfresh(table, query) {
+  byId("search").value = query;
+  byId("only-significant").checked = byId("only-changes").checked = false;
+  showTable(table);
+}
+
 // Turns to the page that holds a row, and drops any filter that hides it.
 function revealRow(table, row) {
-  if (table !== view.table || !view.rows.includes(row)) {
-    byId("search").value = "";
-    byId("only-significant").checked = false;
-    showTable(table);
-  }
+  if (table !== view.table || !view.rows.includes(row)) searchAfresh(table, "");
   showPage(Math.floor(view.rows.indexOf(row) / PAGE_ROWS) * PAGE_ROWS);
 }
 
 function markChosen() {
-  for (const element of document.querySelectorAll("[data-row]")) {
+  for (const element of byId("rows").tBodies[0].rows) {
     const { table, row } = element.dataset;
     element.classList.toggle("chosen", table === view.chosen?.table && Number(row) === view.chosen.row);
   }
