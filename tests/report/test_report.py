@@ -99,16 +99,15 @@ def test_other_files_and_running_jobs_are_left_alone(study, tmp_path, monkeypatc
     assert files_of(study.output) == before
 
 
-def test_another_genome_is_refused_before_the_long_stages(study, tmp_path):
+def test_another_genome_is_refused_before_the_long_stages(study, tmp_path, monkeypatch):
+    monkeypatch.setattr("ccdca_hpc.pipeline.run.trace_ancestry", lambda *_: pytest.fail("went on"))
     (tmp_path / "longer.gff").write_text((study.folder / "genes.gff").read_text().replace("60000", "60010"))
     (tmp_path / "shifted.fa").write_text(
         (study.folder / "reference.fa").read_text()[:-1].replace("\n", "\nA")
     )
-    (tmp_path / "out").mkdir()
     for annotation, reference in (tmp_path / "longer.gff", None), (None, tmp_path / "shifted.fa"):
         with pytest.raises(InputError, match="against which the variants were called"):
             study.run(tmp_path / "out", annotation, ReportSettings(reference))
-        assert "screen" not in [stage.name for stage in ccdca_hpc.status(tmp_path / "out").stages]
     with pytest.raises(InputError, match="--positions"):
         ccdca_hpc.run(Input(study.source, annotation=study.folder / "genes.gff"), tmp_path / "columns")
 
