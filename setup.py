@@ -1,7 +1,7 @@
 """Builds ext/*.pyx into ccdca_hpc.kernels, and ext/simd/ once for each instruction set."""
 
 import os
-import platform
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -14,7 +14,7 @@ INSTRUCTION_SETS = {
     "x86_64": {"avx512": AVX512, "avx2": AVX2},
     "aarch64": {"neon": []},
     "arm64": {"neon": []},
-}.get(platform.machine(), {}) | {"portable": ["-DLANES_PORTABLE"]}
+}.get(sysconfig.get_platform().split("-")[-1], {}) | {"portable": ["-DLANES_PORTABLE"]}
 
 
 def extension(source: Path, flags: list[str]) -> Extension:

@@ -1,6 +1,7 @@
 """Chooses among the builds of a kernel, one for each instruction set."""
 
-import importlib
+import functools
+import importlib.util
 import os
 from typing import Any
 
@@ -17,9 +18,11 @@ NEEDS = {
 VARIABLE = "CCDCA_SIMD"
 
 
+@functools.cache
 def available() -> list[str]:
-    """The instruction sets that this processor runs, fastest first."""
-    return [name for name, needs in NEEDS.items() if all(FEATURES.get(feature) for feature in needs)]
+    """The instruction sets that were built and that this processor runs, fastest first."""
+    runs = (name for name, needs in NEEDS.items() if all(FEATURES.get(feature) for feature in needs))
+    return [name for name in runs if importlib.util.find_spec(f"ccdca_hpc.kernels.genome_{name}")]
 
 
 def chosen() -> str:

@@ -53,7 +53,7 @@ def plan_run(
     with _removed_after(scratch), genome_job("run", source, scratch, settings, here) as (runner, cohort):
         ancestry = trace_ancestry(runner, cohort, settings.identity)
         full = runner.lead(lambda: full_run_seconds(cohort, ancestry, settings))
-        disk = runner.lead(lambda: sum(path.stat().st_size for path in runner.folder.work.iterdir()))
+        prepared = runner.lead(lambda: sum(path.stat().st_size for path in runner.folder.work.iterdir()))
 
     threads = execution.threads or (1 if ranks else runner.threads)
     ranks = ranks or runner.world.size
@@ -73,7 +73,7 @@ def plan_run(
                 cores
             )
     seconds["findings and outputs"] = ROW_SECONDS * rows
-    disk += 4 * samples * (samples + share * fitted_contrasts(cohort)) + ROW_BYTES * rows
+    disk = prepared + 4 * samples * (samples + share * fitted_contrasts(cohort)) + ROW_BYTES * rows
     memory = Footprint.of(samples, loci, settings).with_threads(threads)
     return Plan(ranks, threads, loci, seconds, int(memory), int(disk))
 
