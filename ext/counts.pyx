@@ -1,5 +1,6 @@
 """Weighted counts of pairs of states."""
 
+from cython cimport floating
 from libc.stdint cimport int32_t
 
 
@@ -16,7 +17,7 @@ def add_pair_counts(const int32_t[:, ::1] indices, const double[::1] weights, do
                     row[indices[n, j]] += weight
 
 
-def mirror(double[:, ::1] matrix):
+def mirror(floating[:, ::1] matrix):
     """Copy the upper triangle onto the lower, in tiles that stay in the cache."""
     cdef Py_ssize_t size = matrix.shape[0], top, left, row, column
     with nogil:

@@ -1,0 +1,1 @@
+"""Contacts in protein and RNA families."""

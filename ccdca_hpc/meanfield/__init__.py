@@ -1,0 +1,1 @@
+"""Couplings in closed form, from the frequencies alone."""

@@ -1,0 +1,1 @@
+"""Every method of the DCA family behind one function, `fit.fit_potts`."""

@@ -1,0 +1,3 @@
+"""The kernels of the primal pseudolikelihood solver, for AVX-512."""
+
+include "primal.pxi"

@@ -1,0 +1,3 @@
+"""The kernels of the primal pseudolikelihood solver, for NEON."""
+
+include "primal.pxi"

@@ -1,0 +1,3 @@
+"""The kernels of the primal pseudolikelihood solver, for any processor."""
+
+include "primal.pxi"
