@@ -46,6 +46,5 @@ def bethe(frequencies: Frequencies, precision: Floats) -> tuple[PottsModel, int]
     )
     pair = product + np.kron(feasible, [[1, -1], [-1, 1]])
     np.fill_diagonal(pair, single)
-    return independent_pairs(Frequencies(frequencies.sites, pair)), np.count_nonzero(
-        feasible != covariance
-    ) // 2
+    unsolved = int((feasible != covariance).sum()) // 2
+    return independent_pairs(Frequencies(frequencies.sites, pair)), unsolved

@@ -1,8 +1,10 @@
-"""The adaptive cluster expansion at one threshold, strongly penalised, as its authors use it to rank pairs."""
+"""The adaptive cluster expansion as a way to rank pairs: strongly penalised, and without Monte Carlo."""
+
+from contextlib import suppress
 
 import numpy as np
 
-from ccdca_hpc.ace.expansion import Rules, expand
+from ccdca_hpc.ace.expansion import Expansion, Rules, expand
 from ccdca_hpc.ace.problem import Penalty, Problem
 from ccdca_hpc.ace.table import ClusterTable, LimitReached
 from ccdca_hpc.errors import InputError
@@ -16,34 +18,43 @@ from ccdca_hpc.settings.ace import MIN_FREQUENCY, Expanding
 from ccdca_hpc.settings.methods import Fitting
 from ccdca_hpc.tasks import TaskMap
 
-GAMMA = 1.0
-THRESHOLD = 1e-3
+GAMMA = 0.05
+THRESHOLDS = 10 ** np.arange(0, -3.1, -0.25)
+CHEAP_CLUSTERS = 20_000
 
 
 def fit_clusters(data: Observations, settings: Fitting, map_tasks: TaskMap) -> PottsFit:
     samples, grouping = data.effective_samples, _group_rare_states(data)
     gamma = settings.coupling_penalty / samples if settings.coupling_penalty else GAMMA
-    threshold = THRESHOLD if settings.threshold is None else settings.threshold
     called = data.states != MISSING
     states = np.where(called, grouping.encode(data.states * called), MISSING)
     grouped = Observations.of(compression.sites_of(grouping), states, data.weights)
     problem = Problem(grouped.frequencies(), samples, Penalty(gamma))
     table = ClusterTable(problem, map_tasks=map_tasks)
-    table.most_clusters = Expanding.max_clusters
-    try:
-        expansion = expand(table, threshold, Rules(most_configurations=Expanding.max_configurations))
-    except LimitReached:
-        raise InputError(
-            f"the threshold {threshold:g} needs more than {Expanding.max_clusters:,} clusters; raise --threshold"
-        ) from None
+    expansion = _expand(table, settings.threshold)
+    model = problem.listing.model(expansion.parameters)
     details = {
         "coupling_penalty": gamma * samples,
-        "threshold": threshold,
+        "threshold": expansion.threshold,
         "clusters": expansion.selected_count,
     }
-    model = _ungrouped(problem.listing.model(expansion.parameters), grouping, data.sites)
     warning = f"The entropies of {table.unconverged:,} clusters did not converge; raise the penalty."
-    return PottsFit(model, data.single, details, [warning] * bool(table.unconverged), not table.unconverged)
+    warnings = [warning] if table.unconverged else []
+    return PottsFit(
+        _ungrouped(model, grouping, data.sites), data.single, details, warnings, not warnings, model
+    )
+
+
+def _expand(table: ClusterTable, threshold: float | None) -> Expansion:
+    """At the given threshold, or else at the lowest that needs few clusters of three sites or more."""
+    table.most_clusters = CHEAP_CLUSTERS if threshold is None else Expanding.max_clusters
+    found = None
+    with suppress(LimitReached):
+        for tried in THRESHOLDS.tolist() if threshold is None else [threshold]:
+            found = expand(table, tried, Rules(most_configurations=Expanding.max_configurations))
+    if found is None:
+        raise InputError(f"ACE needs more than {table.most_clusters:,} clusters; give a higher --threshold")
+    return found
 
 
 def _group_rare_states(data: Observations) -> Alphabet:

@@ -7,20 +7,15 @@ from ccdca_hpc.settings.methods import Fitting
 from ccdca_hpc.tasks import TaskMap
 
 FIELD_PENALTY = 0.01
-PENALTY_PER_PARTNER_STATE = 0.01
+PENALTY_PER_PARTNER = 0.2
+"""A penalty that grows with the partners keeps the prior spread of a site's logits the same for any length."""
 MAX_ITERATIONS = 500
-
-
-def default_coupling_penalty(data: Observations) -> float:
-    """0.01 (q − 1)(L − 1), which keeps the prior spread of a site's logits the same for any number of sites."""
-    sites = data.sites
-    return PENALTY_PER_PARTNER_STATE * (sites.total / len(sites) - 1) * (len(sites) - 1)
 
 
 def fit_pseudolikelihood(data: Observations, settings: Fitting, map_tasks: TaskMap, threads: int) -> PottsFit:
     objective = Objective(
         settings.field_penalty or FIELD_PENALTY,
-        settings.coupling_penalty or default_coupling_penalty(data),
+        settings.coupling_penalty or PENALTY_PER_PARTNER * (len(data.sites) - 1),
         settings.max_iterations or MAX_ITERATIONS,
     )
     if settings.method == "plm":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ccdca_hpc.model.norms import frobenius_norms
 from ccdca_hpc.model.potts import PottsModel
 from ccdca_hpc.model.sites import Floats
 
@@ -16,3 +17,9 @@ class PottsFit:
     """The penalties or pseudocount used, and how the fit went."""
     warnings: list[str] = field(default_factory=list)
     converged: bool = True
+    grouped: PottsModel | None = None
+    """The model as it was fitted, if that was with the rare states of each site as one."""
+
+    def norms(self) -> Floats:
+        """Frobenius norms in the zero-sum gauge. A grouped state counts once, or it would outweigh the others."""
+        return frobenius_norms(self.grouped or self.model)

@@ -44,12 +44,12 @@ class Conditionals:
     def field_scales(self) -> Singles:
         """The inverse root of the Hessian's diagonal, for all groups, as it is for independent sites."""
         counts = self.samples * self.centre.reshape(self.present.shape)
-        return self.present / np.sqrt(counts + np.float32(2 * self.field_penalty + UNSEEN_COUNT))
+        return (self.present / np.sqrt(counts + 2 * self.field_penalty + UNSEEN_COUNT)).astype(np.float32)
 
     def coupling_bends(self, group: int) -> Singles:
         """The Hessian's diagonal, likewise."""
         variance = self.centre * (1 - self.centre)
-        return COUPLED_BEND * self._bend[group][:, None] * variance[:, None] + np.float32(
+        return np.float32(COUPLED_BEND) * self._bend[group][:, None] * variance[:, None] + np.float32(
             self.coupling_penalty
         )
 

@@ -53,7 +53,7 @@ def fit_per_site(
     fields, tiles, progress = [], _empty_tiles(problem), []
     solved = map_tasks("fit", layout.groups, lambda group: _solve_group(problem, objective, group))
     for group, (centred, couplings, steps) in enumerate(solved):
-        kernels.fold(couplings / 2, group * layout.q, tiles)
+        kernels.fold(couplings * np.float32(0.5), group * layout.q, tiles)
         fields.append(centred)
         progress.append(steps)
     diagonal = np.cumsum(np.arange(layout.groups * layout.q) + 1) - 1

@@ -19,7 +19,7 @@ READ_BY = {
 
 @dataclass(frozen=True)
 class Fitting(Options):
-    method: str = option("plm", str, "How couplings are inferred.", choices=METHODS)
+    method: str = option("plm-symmetric", str, "How couplings are inferred.", choices=METHODS)
     pseudocount: float | None = option(
         None, float, "Share of the uniform distribution in the frequencies of a closed form.  [default: by method]",
         metavar="ALPHA", low=0, high=0.999,
@@ -43,7 +43,7 @@ class Fitting(Options):
     threshold: float | None = option(
         None,
         float,
-        "ACE keeps the clusters whose |ΔS| is above this.  [default: 0.001]",
+        "ACE keeps the clusters whose |ΔS| is above this.  [default: the lowest that is cheap]",
         metavar="T",
         low=0,
         high=1e3,
