@@ -24,6 +24,8 @@ class PlaneCounter:
         self,
         runs: NDArray,
         offsets: NDArray,
+        singles: NDArray,
+        single_offsets: NDArray,
         order: NDArray,
         weights: NDArray,
         counted: NDArray,
@@ -32,6 +34,18 @@ class PlaneCounter:
         class_weights: NDArray,
     ) -> None: ...
 
+def split_runs(
+    runs: NDArray, offsets: NDArray, shortest: int, weights: NDArray, singles: NDArray, single_offsets: NDArray
+) -> None: ...
+def add_matches(
+    runs: NDArray,
+    offsets: NDArray,
+    planes: NDArray,
+    scales: NDArray,
+    prefix: NDArray,
+    sums: NDArray,
+    steps: NDArray,
+) -> None: ...
 def information_tile(
     counter: PlaneCounter,
     strips: NDArray,

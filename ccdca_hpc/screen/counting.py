@@ -13,7 +13,9 @@ from ccdca_hpc.model.ragged import offsets_of
 from ccdca_hpc.pairs.runs import Runs, count_runs
 
 RUN_COST = 8
+SINGLE_COST = 3
 CLASS_COST = 20
+SINGLE = np.dtype([("word", np.int32), ("bit", np.uint32), ("weight", np.float32)])
 CACHED_SAMPLES = 6000
 """Beyond this the prefix sums of a strip leave the second-level cache, and a run costs more."""
 
@@ -30,9 +32,8 @@ class WeightClasses:
         self._slots[by_class] = (
             np.arange(len(weights)) + (32 * self.ends - offsets_of(sizes))[member[by_class]]
         )
-        run_cost = RUN_COST * (1 if len(weights) <= CACHED_SAMPLES else 3)
-        self.worth_runs = (kernels.word_cost * self.ends[-1] + CLASS_COST * len(sizes)) / run_cost
-        """A plane with more runs than this is quicker to count by popcount."""
+        self.run_cost = RUN_COST * (1 if len(weights) <= CACHED_SAMPLES else 3)
+        self.popcount_cost = kernels.word_cost * self.ends[-1] + CLASS_COST * len(sizes)
 
     def words(self, bits: NDArray[np.uint64]) -> NDArray[np.uint32]:
         moved = bits if len(self.weights) == 1 else move_bits(bits, self._slots, 32 * int(self.ends[-1]))
@@ -59,7 +60,10 @@ class Side:
 
     @cached_property
     def counted(self) -> NDArray[np.bool_]:
-        return count_runs(self.planes.bits) > self.classes.worth_runs
+        """The planes that are quicker to count by popcount than by their runs and single carriers."""
+        bits, classes = self.planes.bits, self.classes
+        runs, carriers = count_runs(bits), np.bitwise_count(bits).sum(1)
+        return np.minimum(classes.run_cost * runs, SINGLE_COST * carriers) > classes.popcount_cost
 
     @cached_property
     def counter(self) -> Any:
@@ -69,8 +73,15 @@ class Side:
         runs = Runs.of_levels(
             self.planes, locus[summed], np.eye(self.depth + 1)[plane[summed] + 1], row[summed]
         )
+        weights, lengths = classes.sample_weights.astype(np.float32), runs.runs["end"] - runs.runs["start"]
+        shortest = classes.run_cost // SINGLE_COST + 1
+        if lengths[lengths >= shortest].sum() < len(weights):  # rare variants need no prefix sums at all
+            shortest = len(weights) + 1
+        singles = np.empty(lengths[lengths < shortest].sum() + len(runs.order), SINGLE)
+        single_offsets = np.zeros_like(runs.offsets)
+        kernels.split_runs(runs.runs, runs.offsets, shortest, weights, singles, single_offsets)
         return kernels.PlaneCounter(
-            runs.runs, runs.offsets, runs.order, classes.sample_weights.astype(np.float32),
+            runs.runs[: runs.offsets[-1]], runs.offsets, singles, single_offsets, runs.order, weights,
             row[self.counted], classes.words(self.planes.bits[self.counted]), classes.ends,
             classes.weights.astype(np.float32),
         )  # fmt: skip

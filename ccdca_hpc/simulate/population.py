@@ -50,17 +50,17 @@ def simulate_population(
     )
 
 
-def _founders(rng: Generator, count: int, positions: NDArray) -> NDArray[np.uint8]:
+def founders(rng: Generator, count: int, positions: NDArray) -> NDArray[np.uint8]:
     """Mosaics of local pools of haplotypes, with a 1/f spectrum of allele frequencies."""
     loci = len(positions)
     frequency = 0.015 * (0.5 / 0.015) ** rng.random(loci)
-    founders = np.empty((count, loci), np.uint8)
+    genomes = np.empty((count, loci), np.uint8)
     edges = np.unique(np.searchsorted(positions, np.arange(0, GENOME_LENGTH + 1500, 1500)))
     for start, end in itertools.pairwise(edges):
         pool = rng.random((24, end - start)) < frequency[start:end]
-        founders[:, start:end] = pool[rng.choice(24, count, p=rng.dirichlet(np.ones(24)))]
-    founders ^= rng.random((count, loci), np.float32) < frequency * 0.25
-    return founders
+        genomes[:, start:end] = pool[rng.choice(24, count, p=rng.dirichlet(np.ones(24)))]
+    genomes ^= rng.random((count, loci), np.float32) < frequency * 0.25
+    return genomes
 
 
 def _plant(rng: Generator, positions: NDArray, pairs: int) -> NDArray[np.int64]:
@@ -80,7 +80,7 @@ def _grow(
 ) -> NDArray[np.uint8]:
     loci, lineages = len(positions), max(8, samples // 25)
     genomes = np.empty((lineages + samples, loci), np.uint8)
-    genomes[:lineages] = _founders(rng, lineages, positions)
+    genomes[:lineages] = founders(rng, lineages, positions)
     for (i, j), coupling in zip(hot_spots, strength, strict=True):
         genomes[:lineages, i] = rng.random(lineages) < 0.4
         discordant = rng.random(lineages) < 1 / (1 + np.exp(coupling))

@@ -1,6 +1,8 @@
 include "lanes.pxi"
 include "members.pxi"
 include "products.pxi"
+include "singles.pxi"
+include "matches.pxi"
 include "screen.pxi"
 include "coupling.pxi"
 include "ranking.pxi"

@@ -39,6 +39,14 @@ static inline floats if_equal(floats a, floats b, floats x) { return (floats)((a
 static inline floats if_above(floats a, floats b, floats x) { return (floats)((a > b) & (ints)x); }
 static inline floats if_set(words v, uint32_t bit, floats x) { return (floats)(((v & bit) != 0) & (ints)x); }
 
+#if defined(LANES_AVX512)
+static inline floats add_if_set(floats sum, words v, uint32_t bit, floats x) {
+    return _mm512_mask_add_ps(sum, _mm512_test_epi32_mask((__m512i)splat_word(bit), (__m512i)v), sum, x);
+}
+#else
+static inline floats add_if_set(floats sum, words v, uint32_t bit, floats x) { return sum + if_set(v, bit, x); }
+#endif
+
 static inline float lane_sum(floats v) {
     float sum = 0;
     for (int lane = 0; lane < LANES; lane++) sum += v[lane];

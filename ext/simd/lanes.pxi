@@ -18,6 +18,7 @@ cdef extern from "lanes.h" nogil:
     floats if_equal(floats, floats, floats)
     floats if_above(floats, floats, floats)
     floats if_set(words, uint32_t, floats)
+    floats add_if_set(floats, words, uint32_t, floats)
     float lane_sum(floats)
     words tally(words, words)
     floats tallied(words)

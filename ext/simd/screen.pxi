@@ -3,15 +3,18 @@
 
 
 cdef class PlaneCounter:
-    """Counts the planes of a block against strips, each plane by the cheaper of runs and popcount."""
+    """Counts the planes of a block against strips, each plane by popcount or else by its runs and single carriers."""
 
     cdef const Run[::1] runs
-    cdef const int64_t[::1] offsets, order, class_ends
+    cdef const Single[::1] singles
+    cdef const int64_t[::1] offsets, single_offsets, order, class_ends
     cdef const uint32_t[:, ::1] class_rows
     cdef const int64_t[::1] counted
     cdef const float[::1] weights, class_weights
 
-    def __init__(self, runs, offsets, order, weights, counted, class_rows, class_ends, class_weights):
+    def __init__(self, runs, offsets, singles, single_offsets, order, weights, counted, class_rows, class_ends,
+                 class_weights):
+        self.singles, self.single_offsets = singles, single_offsets
         self.runs, self.offsets, self.order, self.weights = runs, offsets, order, weights
         self.counted, self.class_rows = counted, class_rows
         self.class_ends, self.class_weights = class_ends, class_weights
@@ -21,16 +24,20 @@ cdef class PlaneCounter:
         cdef Py_ssize_t sample, row, v
         for v in range(VECTORS):
             sums[v] = splat(0)
-        for sample in range(self.weights.shape[0]):
+        for sample in range(self.weights.shape[0] if self.runs.shape[0] else 0):
             for v in range(VECTORS):
-                sums[v] = sums[v] + if_set(load_words(strip + (sample >> 5) * STRIP + v * LANES),
-                                           (<uint32_t>1) << (sample & 31), splat(self.weights[sample]))
+                sums[v] = add_if_set(sums[v], load_words(strip + (sample >> 5) * STRIP + v * LANES),
+                                     (<uint32_t>1) << (sample & 31), splat(self.weights[sample]))
                 store(prefix + (sample + 1) * STRIP + v * LANES, sums[v])
         cdef const Run* runs = &self.runs[0]
         cdef const int64_t* offsets = &self.offsets[0]
         cdef const int64_t* order = &self.order[0]
+        cdef const Single* singles = &self.singles[0]
+        cdef const int64_t* single_offsets = &self.single_offsets[0]
         for row in range(self.order.shape[0]):
             sum_runs(runs + offsets[row], runs + offsets[row + 1], prefix, out + order[row] * STRIP)
+            add_singles(singles + single_offsets[row], singles + single_offsets[row + 1], strip,
+                        out + order[row] * STRIP)
 
     cdef void by_popcount(self, const uint32_t* strip, float* out) noexcept nogil:
         cdef floats sums[VECTORS]
