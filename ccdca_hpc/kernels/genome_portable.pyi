@@ -35,7 +35,12 @@ class PlaneCounter:
     ) -> None: ...
 
 def split_runs(
-    runs: NDArray, offsets: NDArray, shortest: int, weights: NDArray, singles: NDArray, single_offsets: NDArray
+    runs: NDArray,
+    offsets: NDArray,
+    shortest: int,
+    weights: NDArray,
+    singles: NDArray,
+    single_offsets: NDArray,
 ) -> None: ...
 def add_matches(
     runs: NDArray,

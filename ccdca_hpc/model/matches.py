@@ -22,14 +22,19 @@ def sample_blocks(samples: int) -> list[tuple[slice, slice]]:
 
 
 def count_matches(chunks: Iterable[Planes], rows: slice, columns: slice) -> NDArray[np.float32]:
-    width = columns.stop - columns.start
-    counts = np.zeros((rows.stop - rows.start, padded(width)), np.float32)
+    counts = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.float32)
     for planes in chunks:
-        left = _one_hot(planes, rows)
-        right = left if rows == columns else _one_hot(planes, columns)
-        for span in spans(left.shape[1], PLANES_AT_ONCE // 32):
-            kernels.add_bit_products(np.ascontiguousarray(left[:, span]), to_strips(right[:, span]), counts)
-    return counts[:, :width]
+        left = one_hot(planes, rows)
+        counts += matches_of(left, left if rows == columns else one_hot(planes, columns))
+    return counts
+
+
+def matches_of(left: NDArray[np.uint32], right: NDArray[np.uint32]) -> NDArray[np.float32]:
+    """From rows of `one_hot`."""
+    counts = np.zeros((len(left), padded(len(right))), np.float32)
+    for span in spans(left.shape[1], PLANES_AT_ONCE // 32):
+        kernels.add_bit_products(np.ascontiguousarray(left[:, span]), to_strips(right[:, span]), counts)
+    return counts[:, : len(right)]
 
 
 def assemble(samples: int, blocks: Iterable[NDArray[np.float32]]) -> NDArray[np.float32]:
@@ -39,7 +44,7 @@ def assemble(samples: int, blocks: Iterable[NDArray[np.float32]]) -> NDArray[np.
     return matches
 
 
-def _one_hot(planes: Planes, samples: slice) -> NDArray[np.uint32]:
+def one_hot(planes: Planes, samples: slice) -> NDArray[np.uint32]:
     """[sample, word], with a bit for each state of each locus, the major one included."""
     bits = np.empty((len(planes.bits) + len(planes), words_for(samples.stop - samples.start)), np.uint64)
     bitsets.write_all_states(planes.bits, planes.offsets, samples.start // 64, bits)

@@ -43,6 +43,16 @@ class Pairs:
             )
         )
 
+    def keys(self) -> NDArray[np.int64]:
+        """The same number for a pair either way round."""
+        return np.minimum(self.first, self.second).astype(np.int64) << 32 | np.maximum(
+            self.first, self.second
+        )
+
+    def distinct(self) -> Self:
+        keys, index = np.unique(self.keys(), return_index=True)
+        return type(self)((keys >> 32).astype(np.int32), keys.astype(np.int32), self.value[index])
+
     def ranked(self) -> Self:
         """Best first; ties go by position."""
         by_position = self.take(np.argsort((self.first.astype(np.int64) << 32) | self.second))

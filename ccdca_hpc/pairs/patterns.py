@@ -13,6 +13,7 @@ from ccdca_hpc.model.loci import Loci
 from ccdca_hpc.model.ragged import offsets_of, spans
 
 BLOCK_CONTRASTS = 2048
+SHAPES = 512
 PLACE = np.dtype([("replicon", np.int64), ("position", np.int64), ("circumference", np.int64)])
 
 
@@ -48,12 +49,28 @@ class Patterns:
         return self.members[self.offsets[:-1][patterns]]
 
     @classmethod
-    def find(cls, genotypes: Genotypes, hashes: NDArray[np.uint64], among: NDArray[np.integer]) -> Self:
-        """The patterns of some loci, which are given in order."""
-        planes = genotypes.planes
-        _, first, inverse = np.unique(hashes[among], return_index=True, return_inverse=True)
-        shapes = 2 * planes.alleles[among[first]].astype(np.int64) + planes.has_missing[among[first]]
+    def find(
+        cls,
+        genotypes: Genotypes,
+        hashes: NDArray[np.uint64],
+        among: NDArray[np.integer],
+        ahead: NDArray[np.integer] | None = None,
+        priority: NDArray[np.floating] | None = None,
+    ) -> Self:
+        """The patterns of some loci, which are given in order.
+
+        The loci `ahead` have patterns and blocks of their own, before all others. Within a shape, loci of a
+        higher `priority` come first.
+        """
+        planes, behind = genotypes.planes, np.zeros(len(genotypes), bool)
+        if ahead is not None:
+            behind[:], behind[ahead] = True, False
+        _, first, inverse = np.unique(hashes[among] + behind[among], return_index=True, return_inverse=True)
+        loci = among[first]
+        shapes = 2 * planes.alleles[loci].astype(np.int64) + planes.has_missing[loci] + SHAPES * behind[loci]
         ranked = np.argsort(shapes * len(among) + first)
+        if priority is not None:
+            ranked = ranked[np.lexsort((-priority[loci[ranked]], shapes[ranked]))]
         pattern_of = np.full(len(genotypes), -1, np.int32)
         pattern_of[among] = np.argsort(ranked)[inverse]
         members = among[np.argsort(pattern_of[among], kind="stable")].astype(np.int32)
@@ -62,7 +79,7 @@ class Patterns:
         for shape, start, count in zip(
             *np.unique(shapes[ranked], return_index=True, return_counts=True), strict=True
         ):
-            strips = max(1, BLOCK_CONTRASTS // STRIP // max(1, shape // 2 - 1))
+            strips = max(1, BLOCK_CONTRASTS // STRIP // max(1, shape % SHAPES // 2 - 1))
             for span in spans(-(-int(count) // STRIP), int(strips)):
                 blocks.append(
                     slice(int(start + STRIP * span.start), int(start + min(count, STRIP * span.stop)))

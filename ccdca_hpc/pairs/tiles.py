@@ -56,3 +56,10 @@ def plan_tiles(blocks: list[slice], samples: int) -> list[TileTask]:
     groups = [blocks[span] for span in spans(len(blocks), width)]
     tasks = [TileTask(rows, columns) for n, rows in enumerate(groups) for columns in groups[n:]]
     return [tasks[n] for n in np.random.default_rng(0).permutation(len(tasks))]
+
+
+def plan_rows(blocks: list[slice], rows: int, samples: int) -> list[TileTask]:
+    """The tiles of the first `rows` patterns, which end a block, with all patterns."""
+    first = [block for block in blocks if block.start < rows]
+    height = max(1, TASK_SAMPLE_TILES // samples // 2)
+    return [TileTask(first[span], [block]) for span in spans(len(first), height) for block in blocks]

@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.runtime.journal import stacked
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring import linkage
 from ccdca_hpc.scoring.fitness import SampleQuality, population_warnings, sample_warnings
 from ccdca_hpc.scoring.history import Histories
 from ccdca_hpc.scoring.lineages import lineages_of
 from ccdca_hpc.scoring.score import Structure
+from ccdca_hpc.settings.analysis import IDENTITY
 
 TASK_CALLS = 1 << 24
 
@@ -27,7 +29,7 @@ class Ancestry:
     warnings: list[str]
 
 
-def trace_ancestry(runner: Runner, cohort: Cohort, identity: float) -> Ancestry:
+def trace_ancestry(runner: Runner, cohort: Cohort, identity: float | None) -> Ancestry:
     """Later stages can name "histories" in their `after`."""
     genotypes, population, patterns = cohort.genotypes, cohort.population, cohort.patterns
     parts = spans(len(patterns), max(64, TASK_CALLS // len(genotypes.samples)))
@@ -38,9 +40,12 @@ def trace_ancestry(runner: Runner, cohort: Cohort, identity: float) -> Ancestry:
         )
 
     traced = runner.map("trace loci", len(parts), trace, after=["patterns"])
-    histories = runner.once(
-        "histories", lambda: Histories.join(list(traced), patterns.pattern_of), after=["trace loci"]
-    )
+
+    def join() -> Histories:
+        parts = list(traced)
+        return Histories.join(parts, patterns.pattern_of, stacked([part.carriers for part in parts]))
+
+    histories = runner.once("histories", join, after=["trace loci"])
     structure = Structure(histories, population.weights)
     sampled = runner.map(
         "sample linkage",
@@ -50,7 +55,9 @@ def trace_ancestry(runner: Runner, cohort: Cohort, identity: float) -> Ancestry:
     )
 
     def describe() -> tuple[linkage.Linkage, NDArray[np.int64], SampleQuality, list[str]]:
-        lineage = lineages_of(population.tree, (1 - identity) * len(genotypes))
+        lineage = lineages_of(
+            population.tree, (1 - (IDENTITY if identity is None else identity)) * len(genotypes)
+        )
         quality = SampleQuality.of(genotypes.planes, population)
         warnings = population_warnings(population.weights, lineage, histories.changes[histories.row_of])
         warnings += sample_warnings(genotypes.samples, quality)

@@ -1,6 +1,7 @@
 """The first stages of a genome run: import, filter, and relate the samples."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -8,15 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
-from ccdca_hpc.model import filters, matches
+from ccdca_hpc.model import filters
 from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.planes import Planes
 from ccdca_hpc.model.population import Population, distinct_samples
 from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pairs.patterns import Patterns, column_hashes
+from ccdca_hpc.pipeline import relating
 from ccdca_hpc.pipeline.describing import by_reason, describe_positions, input_warnings
 from ccdca_hpc.pipeline.importing import convert, given_store
-from ccdca_hpc.runtime.runner import Runner
-from ccdca_hpc.settings.analysis import CCPLM, ScreenSettings
+from ccdca_hpc.runtime.journal import stacked
+from ccdca_hpc.runtime.runner import Runner, TaskResults
+from ccdca_hpc.settings.analysis import CCPLM, IDENTITY, ScreenSettings
 from ccdca_hpc.settings.input import Input
 from ccdca_hpc.store.genotypes import Store
 
@@ -38,6 +42,13 @@ class Cohort:
     notes: list[str]
     """What was understood of the input."""
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Filtered:
+    genotypes: Genotypes
+    common: NDArray[np.bool_]
+    dropped: dict[str, int]
 
 
 def open_store(runner: Runner, given: Input) -> Store:
@@ -75,61 +86,55 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
     # From here on, the order of samples in the input cannot matter.
     by_name, chunks = np.argsort(store.samples), store_chunks(store)
 
-    def filter_chunk(task: int) -> tuple[Genotypes, dict[str, int]]:
+    def filter_chunk(task: int) -> Filtered:
         genotypes = store.read(chunks[task])
         if published:
-            failures = filters.ccplm_failures(genotypes.planes, settings.min_frequency)
+            failures = filters.ccplm_failures(genotypes.planes, settings.least_frequency(1))
         else:
-            failures = filters.default_failures(
-                genotypes.planes, settings.min_frequency, settings.max_missing
-            )
+            failures = filters.default_failures(genotypes, store.ploidy, settings)
         kept, dropped = filters.survivors(failures)
-        return genotypes.take(kept).take_samples(by_name), dropped
+        genotypes = genotypes.take(kept).take_samples(by_name)
+        # Every chunk would otherwise carry all the names.
+        unnamed = replace(genotypes, samples=genotypes.samples[:0])
+        return Filtered(unnamed, filters.is_common(genotypes, store.ploidy) | published, dropped)
 
-    rules = settings.preset, settings.min_frequency, settings.max_missing
+    rules = settings.preset, settings.min_frequency, settings.min_count, settings.max_missing
     filtered = runner.map("filter", len(chunks), filter_chunk, settings=rules)
 
-    def tally() -> dict[str, int]:
-        dropped = Counter(store.left_out)
-        for _, reasons in filtered:
-            dropped.update(reasons)
+    def tally() -> tuple[dict[str, int], int]:
+        dropped, common = Counter(store.left_out), 0
+        for part in filtered:
+            dropped.update(part.dropped)
+            common += int(part.common.sum())
         if store.columns - dropped.total() < 2:
             raise InputError(
                 f"{store.source}: fewer than two loci pass the filters ({by_reason(dropped)}); "
-                "lower --min-frequency or raise --max-missing"
+                f"lower {'--min-frequency' if store.ploidy == 1 else '--min-count'} or raise --max-missing"
             )
-        return dict(+dropped)
+        return dict(+dropped), common
 
-    dropped = runner.once("tally", tally)
-    blocks = matches.sample_blocks(samples)
-    counts = runner.map(
-        "compare samples",
-        len(blocks),
-        lambda task: matches.count_matches((part.planes for part, _ in filtered if len(part)), *blocks[task]),
-    )
-
-    def relate() -> Population:
-        matrix = matches.assemble(samples, counts)
-        if not published:
-            population = Population.from_matches(matrix, np.arange(samples), settings.identity)
-            if store.weights is None:
-                return population
-            return replace(population, weights=store.weights[by_name][population.order])
-        population = Population.from_matches(matrix, distinct_samples(matrix, preference=by_name), identity=1)
-        return replace(population, weights=np.ones(len(population.order)))
-
-    population = runner.once("tree", relate, settings=settings.identity)
+    dropped, common = runner.once("tally", tally)
+    population = _relate(runner, store, settings, filtered, store.columns - sum(dropped.values()), common)
 
     def arrange(task: int) -> tuple[Genotypes, NDArray[np.uint64]]:
-        genotypes = filtered[task][0].take_samples(population.order)
+        genotypes = filtered[task].genotypes
+        genotypes = replace(genotypes, planes=genotypes.planes.take_samples(population.order))
         return genotypes, column_hashes(genotypes)
 
     arranged = runner.map("arrange", len(chunks), arrange)
 
     def join() -> tuple[Genotypes, NDArray[np.uint64], Patterns]:
         parts, hashes = zip(*arranged, strict=True)
-        genotypes, joined = Genotypes.concatenate(parts), np.concatenate(hashes)
-        return genotypes, joined, Patterns.find(genotypes, joined, np.arange(len(genotypes)))
+        bare = [replace(part, planes=replace(part.planes, bits=part.planes.bits[:0])) for part in parts]
+        genotypes, joined = Genotypes.concatenate(bare), np.concatenate(hashes)
+        patterns = Patterns.find(genotypes, joined, np.arange(len(genotypes)))
+        planes = replace(genotypes.planes, bits=stacked([part.planes.bits for part in parts]))
+        _ = planes.offsets, planes.allele_offsets  # saved with them, or each rank would make its own
+        return (
+            replace(genotypes, samples=store.samples[by_name][population.order], planes=planes),
+            joined,
+            patterns,
+        )
 
     genotypes, hashes, patterns = runner.once("patterns", join)
     merged = f" ({samples - len(population.order):,} duplicates merged)" if published else ""
@@ -139,3 +144,52 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
         + (f" Dropped: {by_reason(dropped)}." if dropped else "")
     )
     return Cohort(genotypes, population, hashes, patterns, dropped, store.notes, input_warnings(store))
+
+
+def _relate(
+    runner: Runner,
+    store: Store,
+    settings: ScreenSettings,
+    filtered: TaskResults[Filtered],
+    loci: int,
+    common: int,
+) -> Population:
+    """Samples are compared at the common loci, or at all if none is common."""
+    samples, by_name = len(store.samples), np.argsort(store.samples)
+    identity, published = (
+        IDENTITY if settings.identity is None else settings.identity,
+        settings.preset == CCPLM,
+    )
+    dense = published or relating.has_dense_matches(samples)
+    step = 1 if dense else -(-(common or loci) // relating.MARKERS)
+    compared = len(range(0, common or loci, step))
+
+    def markers() -> Iterator[Planes]:
+        seen = 0
+        for part in filtered:
+            usable = np.flatnonzero(part.common | (not common))
+            chosen, planes = usable[-seen % step :: step], part.genotypes.planes
+            seen += len(usable)
+            if len(chosen):
+                yield planes if len(chosen) == len(planes) else planes.take(chosen)
+
+    if dense:
+        assemble = relating.compare_samples(runner, "compare samples", samples, markers, ["tally"])
+    else:
+        of_many = relating.relate_many(runner, lambda: Planes.concatenate(list(markers())), identity)
+
+    def relate() -> Population:
+        if published:
+            matrix = assemble()
+            population = Population.from_matches(matrix, distinct_samples(matrix, by_name), identity=1)
+            return replace(population, weights=np.ones(len(population.order)))
+        population = Population.from_matches(assemble(), np.arange(samples), identity) if dense else of_many()
+        if compared < loci or not dense:
+            population = population.extended(loci / compared)
+        if store.weights is not None:
+            return replace(population, weights=store.weights[by_name][population.order])
+        if store.ploidy == 2 and settings.identity is None:
+            return replace(population, weights=np.ones(samples))
+        return population
+
+    return runner.once("tree", relate, settings=settings.identity)

@@ -39,7 +39,7 @@ def describe_filters(store: Store, rules: Filters) -> str:
     """A store keeps every variable locus; this tells what a run would drop."""
     dropped: Counter[str] = Counter()
     for chunk in store.chunks():
-        failures = filters.default_failures(chunk.planes, rules.min_frequency, rules.max_missing)
+        failures = filters.default_failures(chunk, store.ploidy, rules)
         dropped.update(filters.survivors(failures)[1])
     return f"filters    a run would keep {store.loci - dropped.total():,} loci ({by_reason(dropped)})"
 

@@ -1,7 +1,7 @@
 """The fit: pseudolikelihood of each distinct pattern, a batch to a task."""
 
 import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +9,23 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.kernels.genome import STRIP, to_strips
 from ccdca_hpc.model.matches import count_matches
+from ccdca_hpc.model.planes import Planes
+from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pairs.patterns import Patterns
+from ccdca_hpc.pairs.runs import count_runs
 from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.pipeline.relating import compare_samples, has_dense_matches
 from ccdca_hpc.plm import readout
 from ccdca_hpc.plm.dual import DualProblem
+from ccdca_hpc.plm.implicit import ImplicitMatches, conditioning
 from ccdca_hpc.runtime.runner import Runner, TaskResults
 from ccdca_hpc.settings.analysis import CCPLM, CCPLM_PENALTY, Settings
 
 PENALTY_PER_LOCUS = 3e-4
 TOLERANCE = 1e-3
 BATCH_CONTRASTS = 256
+IMPLICIT_BATCH_CONTRASTS = 64
+TASK_CALLS = 1 << 26
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class FittedBatch:
 class Fitted:
     patterns: Patterns
     penalty: float
+    conditioned: int
+    """The loci on which each was conditioned, itself included."""
     readout: Callable[[int], readout.Readout]
     batches: list[slice]
     results: TaskResults[FittedBatch]
@@ -56,9 +65,10 @@ def choose_penalty(cohort: Cohort, settings: Settings) -> float:
 def plan_batches(cohort: Cohort, patterns: Patterns) -> list[slice]:
     """Whole strips within a block."""
     batches = []
+    most = BATCH_CONTRASTS if has_dense_matches(cohort.genotypes.planes.samples) else IMPLICIT_BATCH_CONTRASTS
     for block in patterns.blocks:
         contrasts = int(cohort.genotypes.planes.alleles[patterns.loci(block)[0]]) - 1
-        size = STRIP * max(1, BATCH_CONTRASTS // STRIP // contrasts)
+        size = STRIP * max(1, most // STRIP // contrasts)
         batches += [
             slice(start, min(start + size, block.stop)) for start in range(block.start, block.stop, size)
         ]
@@ -82,12 +92,11 @@ def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[n
         )
         after = "compress"
 
+    matches, conditioned, after = _conditioning(runner, cohort, patterns, published, after)
+
     def prepare() -> DualProblem:
-        weights, everyone = np.ones(planes.samples), slice(0, planes.samples)
-        if not published:
-            return DualProblem.prepare(cohort.population.matches, weights, penalty / 100, penalty / 2)
-        matches = count_matches([planes.take(patterns.members)], everyone, everyone)
-        return DualProblem.prepare(matches, weights, penalty, penalty / 2)
+        field_penalty = penalty if published else penalty / 100
+        return DualProblem.prepare(matches(), np.ones(planes.samples), field_penalty, penalty / 2)
 
     problem = runner.once("precondition", prepare, settings=penalty, after=[after])
     batches, read = plan_batches(cohort, patterns), readout.published if published else readout.called_alleles
@@ -111,5 +120,51 @@ def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[n
         return np.concatenate(iterations), np.concatenate(converged)
 
     return Fitted(
-        patterns, penalty, read, batches, results, *runner.once("convergence", convergence, after=["fit"])
+        patterns,
+        penalty,
+        conditioned,
+        read,
+        batches,
+        results,
+        *runner.once("convergence", convergence, after=["fit"]),
     )
+
+
+def _conditioning(
+    runner: Runner, cohort: Cohort, fitted: Patterns, published: bool, after: str
+) -> tuple[Callable[[], NDArray[np.float32] | ImplicitMatches], int, str]:
+    """What makes the matches of the samples, the number of loci in them, and the last stage that they follow."""
+    planes, patterns, known = cohort.genotypes.planes, cohort.patterns, cohort.population.matches
+    if published:
+        everyone = slice(0, planes.samples)
+        return (
+            lambda: count_matches([planes.take(fitted.members)], everyone, everyone),
+            len(fitted.members),
+            after,
+        )
+    if known is not None:
+        return lambda: known, len(planes), after
+    size = max(1, TASK_CALLS // planes.samples)
+    if has_dense_matches(planes.samples):
+
+        def chunks() -> Iterator[Planes]:
+            return (planes.take(np.arange(span.start, span.stop)) for span in spans(len(planes), size))
+
+        return (
+            compare_samples(runner, "match all loci", planes.samples, chunks, [after]),
+            len(planes),
+            "match all loci",
+        )
+
+    parts = spans(len(patterns), size)
+
+    def runs_of(task: int) -> NDArray[np.int64]:
+        part = planes.take(patterns.loci(parts[task]))
+        return np.add.reduceat(count_runs(part.bits), part.offsets[:-1])
+
+    runs, loci = runner.map("count runs", len(parts), runs_of, after=["patterns"]), patterns.loci()
+    copies, is_fitted = np.diff(patterns.offsets), np.zeros(len(patterns), bool)
+    is_fitted[patterns.pattern_of[fitted.members]] = True
+    scales = np.zeros(len(planes), np.int64)
+    scales[loci] = conditioning(np.concatenate(list(runs)), copies, is_fitted)
+    return lambda: ImplicitMatches.of(planes, scales), int(copies[scales[loci] > 0].sum()), after

@@ -11,7 +11,8 @@ from ccdca_hpc.pairs.lists import LongRange, Pairs, patterns_of
 from ccdca_hpc.pairs.top import TopSearch
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
-from ccdca_hpc.pipeline.search import search_tiles
+from ccdca_hpc.pipeline.partial_screen import PartialScreen, Statistic
+from ccdca_hpc.pipeline.top_pairs import Found, find_top_pairs
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring.score import TREE_TILE_ERROR, TreeScore
 from ccdca_hpc.screen.aracne import is_direct
@@ -22,8 +23,6 @@ PSEUDOCOUNT = 0.5
 EXACT_PAIRS = 32_768
 """To a task."""
 
-Statistic = MutualInformation | Correlation | TreeScore
-
 
 @dataclass(frozen=True)
 class Screened:
@@ -31,7 +30,7 @@ class Screened:
     """Of loci, ranked."""
     direct: NDArray[np.bool_]
     best: NDArray[np.float32]
-    """Each locus's largest long-range value; NaN if it has no partner so far away."""
+    """Each locus's largest long-range value; NaN if it has no partner so far away, or was not sampled."""
 
 
 def choose_min_distance(cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings) -> int:
@@ -84,18 +83,13 @@ def screen_pairs(
     search = TopSearch(
         LongRange(patterns, min_distance), count, keep_short=True, track_best=True, error=error
     )
-    samples = len(cohort.genotypes.samples)
-    leaders = search_tiles(
-        runner, "screen", measure, search, samples, settings=settings.statistic, after=["patterns"]
-    )
-    evidence = replace(leaders.pairs, value=exact_values(runner, "screen values", measure, leaders.pairs))
+    found = _find(runner, "screen", cohort, ancestry, settings, measure, search)
+    evidence = replace(found.pairs, value=exact_values(runner, "screen values", measure, found.pairs))
 
     def rank() -> Screened:
         pairs = search.long_range.best(evidence, count)
         distinct, inverse = patterns_of(pairs, patterns)
-        best = np.full(len(loci), np.nan, np.float32)
-        best[patterns.members[leaders.members]] = leaders.best
-        return Screened(pairs, is_direct(distinct, evidence, len(patterns))[inverse], best)
+        return Screened(pairs, is_direct(distinct, evidence, len(patterns))[inverse], found.best)
 
     return runner.once("aracne", rank)
 
@@ -113,12 +107,27 @@ def compress(
         return None
     if (statistic := settings.compressor) == settings.statistic:
         return np.union1d(screened.pairs.first, screened.pairs.second)
-    measure, samples = screen_measure(cohort, ancestry, settings, statistic), len(cohort.genotypes.samples)
+    measure = screen_measure(cohort, ancestry, settings, statistic)
     search = TopSearch(LongRange(cohort.patterns, min_distance), settings.pairs_asked)
-    leaders = search_tiles(runner, "select", measure, search, samples, settings=statistic, after=["patterns"])
+    found = _find(runner, "select", cohort, ancestry, settings, measure, search)
 
     def loci_of_best() -> NDArray[np.integer]:
-        pairs = search.long_range.best(leaders.pairs, search.count)
+        pairs = search.long_range.best(found.pairs, search.count)
         return np.union1d(pairs.first, pairs.second)
 
     return runner.once("selected loci", loci_of_best, after=["select result"])
+
+
+def _find(
+    runner: Runner,
+    name: str,
+    cohort: Cohort,
+    ancestry: Ancestry,
+    settings: ScreenSettings,
+    measure: Statistic,
+    search: TopSearch,
+) -> Found:
+    screen = PartialScreen(runner, name, cohort, measure, search, settings.seed)
+    return find_top_pairs(
+        screen, ancestry.structure.histories, mutual_information(cohort, settings), settings
+    )

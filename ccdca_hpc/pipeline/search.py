@@ -1,14 +1,19 @@
-"""The search of all tiles for their best pairs, as tasks."""
+"""The search of tiles for their best pairs, as tasks."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccdca_hpc.pairs.tiles import Measure, TileTask, plan_tiles
 from ccdca_hpc.pairs.top import Leaders, TopSearch
 from ccdca_hpc.runtime.runner import Runner
 
 PILOT_SHARE = 1 / 16
+WAVE_ENDS = 2.0 ** np.arange(-6, 1)
+"""As shares of the tasks."""
+FEWEST_IN_WAVE = 4
 
 
 def search_tiles(
@@ -27,16 +32,48 @@ def search_tiles(
     """
     tasks = plan_tiles(search.long_range.patterns.blocks, samples)
     split = int(np.ceil(PILOT_SHARE * len(tasks)))
-    key = settings, search.count, search.long_range.min_distance
-
-    def sweep(stage: str, part: list[TileTask], floor: float, after: Sequence[str]) -> Leaders:
-        def task(number: int) -> Leaders:
-            return search.reduce(part[number].tiles(measure), floor)
-
-        results = runner.map(stage, len(part), task, settings=key, after=after, long=True)
-        return runner.reduce(stage, results, search.merge)
-
-    parts = [sweep(f"{name} pilot", tasks[:split], -np.inf, after)]
+    parts = [_sweep(runner, f"{name} pilot", measure, search, tasks[:split], -np.inf, settings, after)]
     if tasks[split:]:
-        parts.append(sweep(name, tasks[split:], parts[0].floor, after))
+        parts.append(_sweep(runner, name, measure, search, tasks[split:], parts[0].floor, settings, after))
     return runner.once(f"{name} result", lambda: search.merge(parts), after=[f"{name} pilot"])
+
+
+def search_bounded_tiles(
+    runner: Runner,
+    name: str,
+    measure: Measure,
+    search: TopSearch,
+    tasks: list[TileTask],
+    ceilings: NDArray[np.float64],
+    after: str,
+) -> Leaders:
+    """Tasks go in waves, highest ceiling first. One whose ceiling is under the floor so far is never run."""
+    order, start, found = np.argsort(-ceilings, kind="stable"), 0, search.merge([])
+    ends = np.ceil(WAVE_ENDS * len(tasks)).clip(FEWEST_IN_WAVE if np.isfinite(ceilings).all() else len(tasks))
+    for number, end in enumerate(np.unique(ends.astype(int)), 1):
+        wave = [tasks[task] for task in order[start:end] if ceilings[task] > found.floor]
+        if not wave:
+            break
+        stage = f"{name} wave {number}"
+        parts = [found, _sweep(runner, stage, measure, search, wave, found.floor, None, [after])]
+        start, after = end, f"{stage} result"
+        found = runner.once(after, partial(search.merge, parts), after=[stage])
+    return found
+
+
+def _sweep(
+    runner: Runner,
+    stage: str,
+    measure: Measure,
+    search: TopSearch,
+    tasks: list[TileTask],
+    floor: float,
+    settings: object,
+    after: Sequence[str],
+) -> Leaders:
+    def task(number: int) -> Leaders:
+        return search.reduce(tasks[number].tiles(measure), floor)
+
+    key = settings, search.count, search.long_range.min_distance
+    results = runner.map(stage, len(tasks), task, settings=key, after=after, long=True)
+    return runner.reduce(stage, results, search.merge)

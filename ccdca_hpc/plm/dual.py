@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from scipy.linalg import helmert
 
 from ccdca_hpc.kernels.genome import aligned, kernels, padded
+from ccdca_hpc.plm.implicit import ImplicitMatches
 from ccdca_hpc.plm.spectrum import leading_eigenvectors
 
 STIFFNESS = 0.5
@@ -39,7 +40,7 @@ class DualProblem:
     samples: int
     mu: float
     weights: NDArray[np.float32]
-    kernel: NDArray[np.float32]
+    kernel: NDArray[np.float32] | ImplicitMatches
     spectrum: NDArray[np.float32]
     basis: NDArray[np.float32]
     """Rows U with U K Uᵀ = diag(spectrum) and U W⁻¹ Uᵀ = 1."""
@@ -49,16 +50,24 @@ class DualProblem:
 
     @classmethod
     def prepare(
-        cls, matches: NDArray, weights: NDArray, field_penalty: float, coupling_penalty: float
+        cls,
+        matches: NDArray | ImplicitMatches,
+        weights: NDArray,
+        field_penalty: float,
+        coupling_penalty: float,
     ) -> Self:
         samples, mu = len(weights), float(2 * coupling_penalty * weights.sum())
-        kernel = np.zeros((padded(samples),) * 2, np.float32)
-        kernel[:samples, :samples] = matches + np.float32(coupling_penalty / field_penalty)
-        padded_weights = np.zeros(len(kernel), np.float32)
+        padded_weights = np.zeros(padded(samples), np.float32)
         padded_weights[:samples] = weights
-        root = np.sqrt(padded_weights)
+        root, field = np.sqrt(padded_weights), np.float32(coupling_penalty / field_penalty)
+        kernel: NDArray[np.float32] | ImplicitMatches
+        if isinstance(matches, ImplicitMatches):
+            kernel = matches.plus(float(field))
+        else:
+            kernel = np.zeros((len(root),) * 2, np.float32)
+            kernel[:samples, :samples] = matches + field
         spectrum, vectors = leading_eigenvectors(
-            kernel * root * root[:, None], 2 * STIFFNESS * mu, MOST_EIGENVECTORS
+            lambda rows: (rows * root) @ kernel * root, len(root), 2 * STIFFNESS * mu, MOST_EIGENVECTORS
         )
         basis = (vectors * root).astype(np.float32)
         return cls(
@@ -109,6 +118,8 @@ class DualProblem:
         return DualFit(vectors[0, :, :, : self.samples], iterations, converged)
 
 
-def _times(vectors: NDArray[np.float32], matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+def _times(
+    vectors: NDArray[np.float32], matrix: NDArray[np.float32] | ImplicitMatches
+) -> NDArray[np.float32]:
     """One matrix product for all loci, where `@` would make one for each."""
     return (vectors.reshape(-1, vectors.shape[-1]) @ matrix).reshape(*vectors.shape[:-1], -1)

@@ -14,9 +14,12 @@ import threading
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex, cast
+
+from numpy._core.numeric import _frombuffer  # type: ignore[attr-defined]
+from numpy.typing import NDArray
 
 SUFFIX = ".tasks"
 MAGIC = b"\x89ccdca\r\n"
@@ -36,6 +39,29 @@ class Record(NamedTuple):
     size: int
 
 
+class _Stacked(bytearray):
+    """Empty itself: it holds the place of its pieces among the buffers of a pickle."""
+
+    pieces: Sequence[NDArray]
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        shape = sum(map(len, self.pieces)), *self.pieces[0].shape[1:]
+        return _frombuffer, (pickle.PickleBuffer(self), self.pieces[0].dtype, shape, "C")
+
+
+def stacked(pieces: Sequence[NDArray]) -> NDArray:
+    """For a task's result alone. It is loaded as the arrays' concatenation, which is never made in memory."""
+    placeholder = _Stacked(1)
+    placeholder.pieces = pieces
+    return cast(NDArray, placeholder)
+
+
+def _bytes_of(buffer: pickle.PickleBuffer) -> list[memoryview]:
+    if isinstance(owner := memoryview(buffer).obj, _Stacked):
+        return [piece.data.cast("B") for piece in owner.pieces if piece.size]
+    return [buffer.raw()]
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / f"{uuid.uuid4().hex[:16]}{SUFFIX}"
@@ -46,10 +72,12 @@ class Journal:
 
     def append(self, stage: bytes, task: int, result: Any) -> Record:
         buffers: list[pickle.PickleBuffer] = []
-        parts = [memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]
-        parts += [buffer.raw() for buffer in buffers]
-        lengths = memoryview(struct.pack(f"<{len(parts)}q", *map(len, parts)))
-        body = [piece for part in (lengths, *parts) for piece in (part, bytes(-len(part) % ALIGNMENT))]
+        parts = [[memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]]
+        parts += map(_bytes_of, buffers)
+        lengths = [sum(map(len, part)) for part in parts]
+        body: list[memoryview | bytes] = []
+        for part in ([memoryview(struct.pack(f"<{len(parts)}q", *lengths))], *parts):
+            body += [*part, bytes(-sum(map(len, part)) % ALIGNMENT)]
         fields = stage, task, len(parts), sum(map(len, body))
         checksum = zlib.crc32(HEADER.pack(MAGIC, 0, *fields)[CHECKED_FROM:])
         for piece in body:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ccdca_hpc.kernels import bitsets
 from ccdca_hpc.model.planes import Planes, words_for
 from ccdca_hpc.model.population import Population
+from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.scoring.history import missing_bits
 
 FEWEST_SAMPLES = 100
@@ -19,6 +20,8 @@ MOST_MISSING = 0.1
 OUTLYING_RATIO = 1.5
 OUTLYING_DEVIATIONS = 6
 NAMES_SHOWN = 5
+MOST_QUALITY_LOCI = 1 << 17
+QUALITY_CHUNK = 4096
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,15 @@ class SampleQuality:
     @classmethod
     def of(cls, planes: Planes, population: Population) -> Self:
         """A sample is outlying if its mean distance to the others is far above the usual, gaps aside."""
-        gaps = missing_bits(planes, np.flatnonzero(planes.has_missing))
-        by_sample = np.empty((planes.samples, words_for(len(gaps))), np.uint64)
-        bitsets.transpose(gaps, by_sample)
-        missing = np.bitwise_count(by_sample).sum(1) / len(planes)
-        unlike = 1 - population.matches.mean(1, dtype=np.float64) / len(planes)
+        loci = np.arange(0, len(planes), -(-len(planes) // MOST_QUALITY_LOCI))
+        missing = np.zeros(planes.samples)
+        for span in spans(len(loci), QUALITY_CHUNK):
+            gaps = missing_bits(planes, loci[span])
+            by_sample = np.empty((planes.samples, words_for(len(gaps))), np.uint64)
+            bitsets.transpose(gaps, by_sample)
+            missing += np.bitwise_count(by_sample).sum(1)
+        missing /= len(loci)
+        unlike = 1 - population.similarity
         distance = (unlike - missing) / np.maximum(1 - missing, 1e-9)
         usual = np.median(distance)
         limit = max(OUTLYING_RATIO * usual, usual + OUTLYING_DEVIATIONS * np.median(np.abs(distance - usual)))

@@ -55,9 +55,9 @@ class Histories:
         return replace(traced, tree_variance=traced.tree_covariance(rows, rows))
 
     @classmethod
-    def join(cls, parts: Sequence[Self], row_of: NDArray[np.int32]) -> Self:
-        columns = ((part.carriers, part.changes, part.frequency, part.tree_variance) for part in parts)
-        return cls(parts[0].children, row_of, *map(np.concatenate, zip(*columns, strict=True)))
+    def join(cls, parts: Sequence[Self], row_of: NDArray[np.int32], carriers: NDArray[np.uint64]) -> Self:
+        columns = ((part.changes, part.frequency, part.tree_variance) for part in parts)
+        return cls(parts[0].children, row_of, carriers, *map(np.concatenate, zip(*columns, strict=True)))
 
     def planes(self, loci: NDArray) -> Planes:
         return two_states(self.carriers[self.row_of[loci]], self.samples)

@@ -107,6 +107,14 @@ class TreeScore:
     structure: Structure
     patterns: Patterns
 
+    bound = np.multiply
+
+    def ceilings(self, loci: NDArray) -> NDArray[np.float64]:
+        """A covariance is at most the product of the deviations, and |r| at most 1."""
+        histories = self.structure.histories
+        rows = histories.row_of[loci]
+        return np.sqrt(histories.tree_variance[rows].clip(0)) * histories.changes[rows] ** 0.25
+
     def side(self, block: slice) -> CarrierSide:
         return self.structure.side(self.patterns.loci(block))
 

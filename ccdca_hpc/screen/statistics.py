@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import entr
 
 from ccdca_hpc.kernels.genome import kernels
 from ccdca_hpc.model.genotypes import Genotypes
+from ccdca_hpc.model.planes import Planes
 from ccdca_hpc.pairs.patterns import Patterns
 from ccdca_hpc.screen.counting import Side, WeightClasses, as_columns, as_rows, operands, scratch
 from ccdca_hpc.screen.tables import joint_tables, settled
@@ -31,16 +33,31 @@ class MutualInformation:
     patterns: Patterns
     weights: NDArray[np.float64]
     pseudocount: float
+    samples: NDArray[np.int64] | None = None
+    """The only ones that tiles see."""
+
+    bound = np.minimum
 
     @cached_property
     def _classes(self) -> WeightClasses:
-        return WeightClasses(self.weights)
+        if self.samples is None:
+            return WeightClasses(self.weights)
+        return WeightClasses(self.weights[self.samples] * (len(self.weights) / len(self.samples)))
+
+    def ceilings(self, loci: NDArray) -> NDArray[np.float64]:
+        """MI is at most the entropy of either locus, which a partner with the most states smooths most."""
+        planes, partner = self.genotypes.planes.take(loci), int(self.genotypes.planes.alleles.max()) + 1
+        starts, depths, weight = planes.offsets[:-1], np.diff(planes.offsets), self.weights.sum()
+        minor, added = planes.weigh(self.weights), self.pseudocount * partner
+        total = weight + added * (depths + 1)
+        major = (weight - np.add.reduceat(minor, starts) + added) / total
+        return entr(major.clip(0)) + np.add.reduceat(entr((minor + added) / np.repeat(total, depths)), starts)
 
     def side(self, block: slice) -> Side:
-        return Side(self.genotypes.planes.take(self.patterns.loci(block)), self._classes)
+        return Side(_planes(self.genotypes, self.patterns.loci(block), self.samples), self._classes)
 
     def tile(self, rows: Side, columns: Side) -> NDArray[np.float32]:
-        total = self.weights.sum() + self.pseudocount * (rows.depth + 1) * (columns.depth + 1)
+        total = self._classes.sample_weights.sum() + self.pseudocount * (rows.depth + 1) * (columns.depth + 1)
 
         def margins(side: Side, partner: Side) -> NDArray[np.float64]:
             smoothed = (side.shares + self.pseudocount * (partner.depth + 1)) / total
@@ -74,14 +91,21 @@ class Correlation:
 
     genotypes: Genotypes
     patterns: Patterns
+    samples: NDArray[np.int64] | None = None
+    """The only ones that tiles see."""
+
+    bound = np.minimum
 
     @cached_property
     def _classes(self) -> WeightClasses:
-        return WeightClasses(np.ones(self.genotypes.planes.samples))
+        return WeightClasses(np.ones(len(self.genotypes.samples if self.samples is None else self.samples)))
+
+    def ceilings(self, loci: NDArray) -> NDArray[np.float64]:
+        return np.ones(len(loci))
 
     def side(self, block: slice) -> DosageSide:
         loci = self.patterns.loci(block)
-        planes = self.genotypes.planes.take(loci)
+        planes = _planes(self.genotypes, loci, self.samples)
         carriers = np.bitwise_count(planes.bits).sum(1).reshape(len(loci), -1)
         dosage, called = _dosages(self.genotypes, loci, carriers.shape[1] + 1)
         dosage = ((dosage - dosage[:, :1]) * called)[:, 1:]
@@ -113,6 +137,11 @@ def signed_correlation(genotypes: Genotypes, first: NDArray, second: NDArray) ->
             np.maximum(spread, 1)
         )
     return settled(values)
+
+
+def _planes(genotypes: Genotypes, loci: NDArray, samples: NDArray[np.int64] | None) -> Planes:
+    planes = genotypes.planes.take(loci)
+    return planes if samples is None else planes.take_samples(samples)
 
 
 def _dosages(

@@ -8,39 +8,56 @@ from ccdca_hpc.settings.option import Options, flag, option
 MOST_ROWS = 50_000_000
 DEFAULT_ROWS = 100_000
 
+COMMON_FREQUENCY = 0.01
+DIPLOID_COUNT = 5
+IDENTITY = 0.9
+
 STATISTICS = ("mi", "correlation", "tree")
 
 CCPLM = "ccplm"
 CCPLM_PAIRS = 30_000
 CCPLM_PENALTY = 0.1
-FIXED_BY_CCPLM = ("max_missing", "identity", "statistic", "compress_by", "rank_by")
+FIXED_BY_CCPLM = (
+    "min_count",
+    "max_missing",
+    "search",
+    "subsample_samples",
+    "subsample_loci",
+    "identity",
+    "statistic",
+    "compress_by",
+    "rank_by",
+)
 
 
 @dataclass(frozen=True)
 class Filters(Options):
-    min_frequency: float = option(
-        0.01,
-        float,
-        "Keep loci at which two alleles reach this share of samples.",
-        metavar="F",
-        low=0,
-        high=0.5,
-    )
+    min_frequency: float | None = option(
+        None, float, "Keep loci at which two alleles reach this frequency.  [default: 0.01, or 0 in diploids]",
+        metavar="F", low=0, high=0.5,
+    )  # fmt: skip
+    min_count: int | None = option(
+        None, int, "Keep loci at which two alleles have this many copies.  [default: 1, or 5 in diploids]",
+        metavar="N", low=1,
+    )  # fmt: skip
     max_missing: float = option(
         0.15, float, "Drop loci with a larger share of missing calls.", metavar="F", low=0, high=1
     )
 
+    def least_frequency(self, ploidy: int) -> float:
+        return COMMON_FREQUENCY * (ploidy == 1) if self.min_frequency is None else self.min_frequency
+
+    def least_count(self, ploidy: int) -> int:
+        return self.min_count or (1 if ploidy == 1 else DIPLOID_COUNT)
+
 
 @dataclass(frozen=True)
 class ScreenSettings(Filters):
-    identity: float = option(
-        0.9,
-        float,
-        "Samples that match at this share of loci share one weight in MI.",
-        metavar="F",
-        low=0,
-        high=1,
-    )
+    identity: float | None = option(
+        None, float,
+        "Samples that match at this share of common loci share one weight.  [default: 0.9; diploids weigh 1 each]",
+        metavar="F", low=0, high=1,
+    )  # fmt: skip
     min_distance: int | None = option(
         None, int,
         "List only pairs further apart.  [default: the linkage distance, or 0 without positions]",
@@ -53,6 +70,25 @@ class ScreenSettings(Filters):
     statistic: str = option(
         "mi", str, "What the screen ranks by; tree allows for population structure.", choices=STATISTICS
     )
+    search: str = option(
+        "exact", str, "approximate finds strong pairs among very many loci by hashing, and estimates its recall.",
+        choices=("exact", "approximate"),
+    )  # fmt: skip
+    subsample_samples: int | None = option(
+        None, int, "Screen on this many random samples, and verify on all.", metavar="N", low=3
+    )
+    subsample_loci: int | None = option(
+        None,
+        int,
+        "Screen this many random loci, then those of their top pairs against all.",
+        metavar="N",
+        low=2,
+    )
+    recall: float = option(
+        0.95, float, "The share of the exact top pairs that an approximate search must find.",
+        metavar="F", low=0.1, high=0.999,
+    )  # fmt: skip
+    seed: int = option(0, int, "Chooses subsamples and hashes.", metavar="N", low=0)
     preset: str | None = option(
         None, str, "ccplm: CC-DCA exactly as Gao, Zhou and Aurell published it.", choices=(CCPLM,)
     )
@@ -64,6 +100,14 @@ class ScreenSettings(Filters):
                 raise InputError(
                     f"--preset {CCPLM} has its own rule in place of {flag(name)}; leave one of them out"
                 )
+        if (self.search != "exact") + bool(self.subsample_samples) + bool(self.subsample_loci) > 1:
+            raise InputError(
+                "--search approximate, --subsample-samples and --subsample-loci exclude each other; give one"
+            )
+
+    @property
+    def inexact_search(self) -> bool:
+        return bool(self.search != "exact" or self.subsample_samples or self.subsample_loci)
 
     @property
     def pairs_asked(self) -> int | None:

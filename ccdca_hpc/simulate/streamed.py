@@ -102,12 +102,16 @@ def _bacteria(rng: Generator, samples: int) -> Draw:
         loci = len(positions)
         genomes: States = np.empty((lineages + samples, loci), np.uint8)
         genomes[:lineages] = founders(rng, lineages, positions - positions[0])
-        genomes[:lineages, sources] = rng.random((lineages, len(sources))) < rng.uniform(0.2, 0.5, len(sources))
+        genomes[:lineages, sources] = rng.random((lineages, len(sources))) < rng.uniform(
+            0.2, 0.5, len(sources)
+        )
 
         imports = rng.poisson(IMPORTS_PER_LOCUS * loci * activity)
         donors = rng.integers(lineages + np.repeat(np.arange(samples), imports))
         reach = rng.exponential(TRACT_LOCI / 2, (2, len(donors))) * [[-1], [1]]
-        tracts = iter(np.c_[donors, (rng.integers(loci, size=len(donors)) + reach).clip(0).T].astype(int).tolist())
+        tracts = iter(
+            np.c_[donors, (rng.integers(loci, size=len(donors)) + reach).clip(0).T].astype(int).tolist()
+        )
         mutations = offsets_of(rng.poisson(MUTATIONS_PER_LOCUS * loci, samples))
         mutated = rng.integers(loci, size=mutations[-1])
         for sample, child in enumerate(genomes[lineages:]):
@@ -159,5 +163,9 @@ def _exome(rng: Generator, samples: int) -> Draw:
 
 def _scattered(locus: NDArray, sample: NDArray, loci: int, samples: int) -> Bits:
     bits = np.zeros((loci, -(-samples // 64)), np.uint64)
-    np.bitwise_or.at(bits.reshape(-1), locus * bits.shape[1] + (sample >> 6), np.uint64(1) << (sample & 63).astype(np.uint64))
+    np.bitwise_or.at(
+        bits.reshape(-1),
+        locus * bits.shape[1] + (sample >> 6),
+        np.uint64(1) << (sample & 63).astype(np.uint64),
+    )
     return bits

@@ -1,0 +1,97 @@
+"""A tree of more samples than one matrix should hold: close relatives first, then one sample for each group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import DisjointSet, linkage
+from scipy.spatial.distance import squareform
+
+from ccdca_hpc.model.matches import matches_of
+from ccdca_hpc.model.ragged import spans
+
+NEAREST = 8
+COLUMNS_AT_ONCE = 2048
+
+Tree = NDArray[np.float64]
+"""A SciPy linkage matrix."""
+
+
+@dataclass(frozen=True)
+class Relatives:
+    """What is kept of some rows of the matrix of matches."""
+
+    nearest: NDArray[np.int64]
+    """[sample, rank]; a sample is among its own nearest."""
+    matches: NDArray[np.int64]
+    """With those."""
+    close: NDArray[np.int64]
+    """How many samples match at `enough` loci or more."""
+    total: NDArray[np.float64]
+
+    @classmethod
+    def find(cls, states: NDArray[np.uint32], among: NDArray, rows: slice, enough: float) -> Self:
+        """Samples are numbered by their place in `among`, which indexes the one-hot `states`."""
+        left, count = states[among[rows]], len(among)
+        best = np.empty((len(left), 0), np.int64)
+        close, total = np.zeros(len(left), np.int64), np.zeros(len(left))
+        for span in spans(count, COLUMNS_AT_ONCE):
+            block = matches_of(left, states[among[span]])
+            close += (block >= enough).sum(1)
+            total += block.sum(1, dtype=np.float64)
+            # Ties go to the next samples in turn, so that many equal ones do not all choose the same few.
+            ahead = (np.arange(rows.start, rows.stop)[:, None] - np.arange(span.start, span.stop) - 1) % count
+            best = np.sort(np.c_[best, block.astype(np.int64) * count + ahead])[:, -NEAREST:].copy()
+        matches, ahead = np.divmod(best, count)
+        return cls((np.arange(rows.start, rows.stop)[:, None] - ahead - 1) % count, matches, close, total)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def groups(self, count: int, largest: int) -> list[NDArray[np.int64]]:
+        """Join the closest samples first, until `count` groups are left or no near relatives are."""
+        samples, width = self.nearest.shape
+        sets, edges = DisjointSet(range(samples)), np.argsort(-self.matches.ravel(), kind="stable")
+        for one, other in zip((edges // width).tolist(), self.nearest.ravel()[edges].tolist(), strict=True):
+            if sets.n_subsets <= count:
+                break
+            if sets.subset_size(one) + sets.subset_size(other) <= largest:
+                sets.merge(one, other)
+        return sorted((np.array(sorted(group)) for group in sets.subsets()), key=lambda group: int(group[0]))
+
+
+def upgma(matches: NDArray[np.float32]) -> Tree:
+    """On the number of differing loci."""
+    if len(matches) == 1:
+        return np.empty((0, 4))
+    return linkage(float(matches[0, 0]) - squareform(matches, checks=False), "average")
+
+
+def resolve(states: NDArray[np.uint32]) -> tuple[Tree, int]:
+    """The tree of a group, and its most typical sample."""
+    matches = matches_of(states, states)
+    return upgma(matches), int(matches.sum(1, dtype=np.float64).argmax())
+
+
+def graft(top: Tree, groups: Sequence[NDArray[np.int64]], trees: Sequence[Tree]) -> Tree:
+    """Put the tree of each group in the place of a leaf of `top`. No node is left lower than its children."""
+    samples = sum(map(len, groups))
+    joins: list[tuple[int, int]] = []
+    heights, sizes = [0.0] * samples, [1] * samples
+
+    def add(tree: Tree, nodes: list[int]) -> int:
+        for first, second, height, _ in tree.tolist():
+            left, right = nodes[int(first)], nodes[int(second)]
+            nodes.append(len(heights))
+            joins.append((left, right))
+            heights.append(max(height, heights[left], heights[right]))
+            sizes.append(sizes[left] + sizes[right])
+        return nodes[-1]
+
+    add(top, [add(tree, group.tolist()) for tree, group in zip(trees, groups, strict=True)])
+    order = np.argsort(heights[samples:], kind="stable")
+    renumbered = np.r_[:samples, samples + np.argsort(order)]
+    return np.c_[renumbered[np.array(joins)], heights[samples:], sizes[samples:]][order]

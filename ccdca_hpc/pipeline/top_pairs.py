@@ -1,0 +1,176 @@
+"""Chooses how to look for the top pairs, and measures the recall of any search that may miss some."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.ragged import spans
+from ccdca_hpc.pairs.lists import Pairs
+from ccdca_hpc.pipeline.hashed_search import HashedSearch, best_of, verified
+from ccdca_hpc.pipeline.partial_screen import PartialScreen
+from ccdca_hpc.pipeline.search import search_tiles
+from ccdca_hpc.scoring.history import Histories
+from ccdca_hpc.screen.statistics import Correlation, MutualInformation
+from ccdca_hpc.settings.analysis import ScreenSettings
+
+BOUNDED_FROM = 5e13
+"""Patterns² × samples. Larger screens skip the tiles that cannot matter, and sample each locus's best value."""
+CHECKED_PAIRS = 200
+FEWEST_CHECKED_PAIRS = 50
+FEWEST_CHECKED_ROWS = 256
+MOST_CHECKED_SHARE = 1 / 8
+ATTEMPTS = 3
+SURPLUS = 10
+"""A subsample of samples proposes this many pairs for each that is asked for."""
+VERIFIED_PAIRS = 32_768
+"""To a task."""
+
+
+@dataclass(frozen=True)
+class Found:
+    pairs: Pairs
+    """Of patterns: all that may be among the best."""
+    best: NDArray[np.float32]
+    """Each locus's largest long-range value, if the search asked for it; NaN where there is none, or it is unknown."""
+
+
+def find_top_pairs(
+    screen: PartialScreen, histories: Histories, information: MutualInformation, settings: ScreenSettings
+) -> Found:
+    """Later stages can name `screen.name + " result"`. How an inexact search went is added to the provenance."""
+    runner, search, patterns = screen.runner, screen.search, screen.cohort.patterns
+    pairs = None
+    if settings.inexact_search:
+        pairs, report = _search_inexactly(screen, histories, information, settings)
+        runner.provenance.setdefault("searches", {})[screen.name] = report
+        runner.say(describe_search(screen.name, report))
+    unbounded = isinstance(screen.measure, Correlation) or len(patterns) ** 2 * screen.samples < BOUNDED_FROM
+    if pairs is None and unbounded:
+        leaders = search_tiles(
+            runner, screen.name, screen.measure, search, screen.samples,
+            settings=type(screen.measure).__name__, after=["patterns"],
+        )  # fmt: skip
+        best = np.full(len(screen.cohort.genotypes), np.nan, np.float32)
+        best[patterns.members[leaders.members]] = leaders.best
+        return Found(leaders.pairs, best)
+    found = Found(
+        screen.screen("bounded").pairs if pairs is None else pairs,
+        screen.sampled_best() if search.track_best else np.empty(0, np.float32),
+    )
+    runner.expected.pop(screen.name, None)
+    return runner.once(f"{screen.name} result", lambda: found)
+
+
+def describe_search(name: str, report: dict[str, Any]) -> str:
+    subject = "The list of correlations" if name == "screen" else "The choice of loci to fit"
+    if "reason" in report:
+        return f"{subject} comes from an exact screen, because {report['reason']}."
+    return (
+        f"{subject} comes from {report['method']}, with every pair verified on all samples. "
+        f"Its estimated recall is {report['recall']:.3f}, from {report['checked_pairs']:,} top pairs "
+        f"of {report['checked_loci']:,} exactly screened loci."
+        + (" That is under --recall; take a larger subsample." if report["recall"] < report["target"] else "")
+    )
+
+
+def search_warnings(provenance: dict[str, Any]) -> Iterator[str]:
+    return (describe_search(*search) for search in provenance.get("searches", {}).items())
+
+
+def _search_inexactly(
+    screen: PartialScreen, histories: Histories, information: MutualInformation, settings: ScreenSettings
+) -> tuple[Pairs | None, dict[str, Any]]:
+    count, loci, pattern_of = (
+        screen.search.count,
+        len(screen.cohort.genotypes),
+        screen.cohort.patterns.pattern_of,
+    )
+    share = min(MOST_CHECKED_SHARE, max(CHECKED_PAIRS / 2 / count, FEWEST_CHECKED_ROWS / loci))
+    rows = screen.random_loci(int(np.ceil(share * loci)), 1)
+    too_few = {"reason": "too few pairs are listed to estimate a recall"}
+    if (checked := round(count * share * (2 - share))) < FEWEST_CHECKED_PAIRS:
+        return None, too_few
+    top = screen.screen("check", rows=rows, count=checked).top
+    if len(top) < FEWEST_CHECKED_PAIRS:
+        return None, too_few
+    probe = Pairs(pattern_of[top.first], pattern_of[top.second], top.value)
+    report: dict[str, Any] = {
+        "target": settings.recall,
+        "checked_pairs": len(probe),
+        "checked_loci": len(rows),
+    }
+
+    def recall_of(pairs: Pairs) -> float:
+        """Pairs that better ones pushed off the list are no misses."""
+        wanted = exact_probe.take(exact_probe.value >= screen.search.long_range.cutoff(pairs, count))
+        return float(np.isin(wanted.keys(), pairs.keys()).mean()) if len(wanted) else 1.0
+
+    exact_probe = screen.runner.once(
+        f"{screen.name} check values",
+        lambda: replace(probe, value=screen.measure.exact(top.first, top.second)),
+        after=[f"{screen.name} check result"],
+    )
+    if settings.search == "approximate":
+        hashed, pairs = HashedSearch(screen, histories, probe), Pairs.unfilled(0)
+        if not (plan := hashed.plan(settings.recall)):
+            return None, {
+                "reason": "the top pairs are too weak, or the loci too few, for hashing to save time"
+            }
+        for attempt in range(1, ATTEMPTS + 1):
+            pairs = best_of(screen, [pairs, hashed.candidates(plan, attempt)])
+            if recall_of(pairs) >= settings.recall:
+                break
+        else:
+            return None, {"reason": f"hashing reached a recall of only {recall_of(pairs):.2f}"}
+        report |= {"method": "an approximate search", "hashes": plan.hashes, "rounds": attempt * plan.rounds}
+    elif settings.subsample_loci:
+        pairs = _from_some_loci(screen, settings.subsample_loci)
+        report["method"] = f"a subsample of {min(settings.subsample_loci, loci):,} loci"
+    else:
+        size = min(settings.subsample_samples or 0, screen.samples)
+        pairs = _from_some_samples(screen, information, size)
+        report["method"] = f"a subsample of {size:,} samples"
+    pairs = _with_triangles(screen, pairs)
+    return best_of(screen, [pairs, exact_probe]), report | {"recall": recall_of(pairs)}
+
+
+def _from_some_samples(screen: PartialScreen, information: MutualInformation, size: int) -> Pairs:
+    """A subsample has no tree of its own, so MI stands in for the tree score."""
+    samples = np.sort(np.random.default_rng([screen.seed, 2]).choice(screen.samples, size, replace=False))
+    measure = screen.measure if isinstance(screen.measure, Correlation) else information
+    part = screen.screen(
+        "subsample", count=SURPLUS * screen.search.count, stand_in=replace(measure, samples=samples)
+    )
+    return _verify(screen, "subsample", part.pairs)
+
+
+def _from_some_loci(screen: PartialScreen, size: int) -> Pairs:
+    """The loci of the subsample's top pairs are then screened against all loci."""
+    among = screen.random_loci(max(size, 2), 3)
+    count = int(np.ceil(screen.search.count * len(among) / len(screen.cohort.genotypes)))
+    top = screen.screen("subsample", among=among, count=count).top
+    rows = np.union1d(top.first, top.second) if len(top) else among
+    return _verify(screen, "partners", screen.screen("partners", rows=rows, count=screen.search.count).pairs)
+
+
+def _with_triangles(screen: PartialScreen, pairs: Pairs) -> Pairs:
+    """Screen the loci of pairs that share an end. That finds their linked pairs, and ARACNE's third sides."""
+    ends, patterns = np.stack([pairs.first, pairs.second]), screen.cohort.patterns
+    shared = (np.bincount(ends.ravel(), minlength=len(patterns))[ends] > 1).any(0)
+    among = np.flatnonzero(np.isin(patterns.pattern_of, ends[:, shared]))
+    if not len(among):
+        return pairs
+    found = screen.screen("triangles", among=among).pairs
+    found = found.take(found.value >= 0.99 * screen.search.long_range.cutoff(pairs, screen.search.count))
+    return best_of(screen, [pairs, _verify(screen, "triangles", found)])
+
+
+def _verify(screen: PartialScreen, step: str, pairs: Pairs) -> Pairs:
+    parts = spans(len(pairs), VERIFIED_PAIRS)
+    found = screen.runner.map(
+        f"{screen.name} {step} values", len(parts), lambda task: verified(screen, pairs.take(parts[task]))
+    )
+    return best_of(screen, found)
