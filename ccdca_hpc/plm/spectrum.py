@@ -12,8 +12,9 @@ POWER_STEPS = 2
 def leading_eigenvectors(
     times: Callable[[NDArray], NDArray], size: int, floor: float, most: int
 ) -> tuple[NDArray, NDArray]:
-    """Eigenvalues above `floor`, at most `most` of them, and their vectors as rows. `times` multiplies rows by the matrix.
+    """Eigenvalues above `floor`, at most `most` of them, and their vectors as rows.
 
+    `times` multiplies rows by the matrix.
     By seeded subspace iteration (Halko, Martinsson and Tropp 2011, SIAM Rev 53:217). The vectors are
     orthonormal and diagonalise the matrix within their span, which is all that a preconditioner needs.
     """
