@@ -13,6 +13,7 @@ import struct
 import threading
 import time
 import uuid
+import weakref
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,6 +30,8 @@ ALIGNMENT = 64
 MAPPED_FROM = 1 << 20
 """Larger records are mapped rather than read, so that the ranks of a node share one copy."""
 SYNC_SECONDS = 10
+
+_mapped: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
 
 
 class Record(NamedTuple):
@@ -67,7 +70,7 @@ class Journal:
         self._path = folder / f"{uuid.uuid4().hex[:16]}{SUFFIX}"
         self._lock = threading.Lock()
         self._file: io.BufferedWriter | None = None
-        self._closed = False
+        self._closed = self.streaming = False
         self._synced = time.monotonic()
 
     def append(self, stage: bytes, task: int, result: Any) -> Record:
@@ -80,7 +83,7 @@ class Journal:
             body += [*part, bytes(-sum(map(len, part)) % ALIGNMENT)]
         fields = stage, task, len(parts), sum(map(len, body))
         checksum = zlib.crc32(HEADER.pack(MAGIC, 0, *fields)[CHECKED_FROM:])
-        for piece in body:
+        for piece in self._in_turn(body):
             checksum = zlib.crc32(piece, checksum)
         with self._lock:
             if self._closed:
@@ -88,7 +91,7 @@ class Journal:
             try:
                 self._file = self._file or self._path.open("xb")
                 offset = self._file.tell()
-                self._file.writelines([HEADER.pack(MAGIC, checksum, *fields), *body])
+                self._file.writelines(self._in_turn([HEADER.pack(MAGIC, checksum, *fields), *body]))
                 self._file.flush()
                 if time.monotonic() > self._synced + SYNC_SECONDS:
                     self.sync()
@@ -96,6 +99,14 @@ class Journal:
                 error.filename = str(self._path)
                 raise
         return Record(stage, task, self._path.name, offset, HEADER.size + fields[-1])
+
+    def _in_turn(self, pieces: Sequence[memoryview | bytes]) -> Iterator[memoryview | bytes]:
+        for number, piece in enumerate(pieces):
+            if self.streaming and (number == 0 or len(piece) >= MAPPED_FROM):
+                for reference in _mapped.valuerefs():
+                    if (mapped := reference()) is not None:
+                        mapped.madvise(mmap.MADV_DONTNEED)
+            yield piece
 
     def sync(self) -> None:
         """Make the records survive a crash of the node, and visible to other nodes."""
@@ -144,6 +155,7 @@ def load(folder: Path, record: Record) -> Any:
             mapped = mmap.mmap(
                 file.fileno(), lead + record.size, prot=mmap.PROT_READ, offset=record.offset - lead
             )
+            _mapped[id(mapped)] = mapped
             data = memoryview(mapped)[lead:]
     count = HEADER.unpack_from(data)[4]
     parts, start = [], HEADER.size

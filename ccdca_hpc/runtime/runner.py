@@ -150,6 +150,10 @@ class Runner:
             raise PartDone("no tasks are left")
         self.lead(lambda: self.folder.publish(write), "write")
 
+    def stream(self) -> None:
+        """Hand back the pages of mapped checkpoints after each task, so that they need not fit in memory."""
+        self._journal.streaming = True
+
     def use_threads(self, threads: int) -> None:
         self._pool.shutdown()
         self._pool = ThreadPoolExecutor(threads)

@@ -39,7 +39,7 @@ def test_tables_keep_their_contract(undisturbed):
             np.lexsort((table["pos2"], table["pos1"], -table[ranked_by])), np.arange(len(rows))
         )
     assert results.provenance["version"] == ccdca_hpc.VERSION
-    assert results.provenance["settings"]["min_frequency"] == 0.01
+    assert results.provenance["settings"]["max_missing"] == 0.15
     assert len(results.provenance["fingerprint"]) == 64
 
 
