@@ -15,6 +15,7 @@ from ccdca_hpc.pairs.runs import Runs, count_runs
 RUN_COST = 8
 SINGLE_COST = 3
 CLASS_COST = 20
+SORTING_COST = 10
 SINGLE = np.dtype([("word", np.int32), ("bit", np.uint32), ("weight", np.float32)])
 CACHED_SAMPLES = 6000
 """Beyond this the prefix sums of a strip leave the second-level cache, and a run costs more."""
@@ -62,8 +63,11 @@ class Side:
     def counted(self) -> NDArray[np.bool_]:
         """The planes that are quicker to count by popcount than by their runs and single carriers."""
         bits, classes = self.planes.bits, self.classes
-        runs, carriers = count_runs(bits), np.bitwise_count(bits).sum(1)
-        return np.minimum(classes.run_cost * runs, SINGLE_COST * carriers) > classes.popcount_cost
+        runs, carriers = count_runs(bits), np.bitwise_count(bits).sum(1, dtype=np.int64)
+        saving = np.minimum(classes.run_cost * runs, SINGLE_COST * carriers) - classes.popcount_cost
+        # With several classes, popcount first needs the columns sorted by weight.
+        setting_up = SORTING_COST * self.planes.samples * (len(classes.weights) > 1)
+        return (saving > 0) & (saving.clip(0).sum() > setting_up)
 
     @cached_property
     def counter(self) -> Any:
