@@ -14,6 +14,7 @@ from ccdca_hpc.pipeline.scoring import rank_links
 from ccdca_hpc.pipeline.screening import choose_min_distance, compress, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
 from ccdca_hpc.pipeline.tabulate import screen_results
+from ccdca_hpc.pipeline.top_pairs import search_warnings
 from ccdca_hpc.scoring.significance import FEWEST_FINDINGS
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
@@ -63,13 +64,14 @@ def run(
         results.summary.update(
             compressed=kept is not None,
             fitted_loci=int(was_fitted.sum()),
+            conditioned_loci=fitted.conditioned,
             unconverged_loci=int((was_fitted & ~converged).sum()),
             mean_iterations=float(fitted.iterations.mean()),
             penalty=fitted.penalty,
             score_floor=ranked.floor,
             calibrated=judged.calibrated,
         )
-        results.warnings.extend(_run_warnings(results.summary))
+        results.warnings.extend([*search_warnings(runner.provenance), *_run_warnings(results.summary)])
         return publish_results(runner, results, cohort.genotypes, side_files)
 
 
@@ -78,6 +80,11 @@ def _run_warnings(summary: dict[str, Any]) -> Iterator[str]:
         yield (
             f"This is a compressed run: it fitted {summary['fitted_loci']:,} of {summary['loci']:,} loci, "
             "and cannot find links of the others."
+        )
+    if summary["conditioned_loci"] < summary["loci"]:
+        yield (
+            f"Each locus was conditioned on {summary['conditioned_loci']:,} of {summary['loci']:,} loci, "
+            "so a link may pass through one of the others."
         )
     if summary["unconverged_loci"]:
         yield (

@@ -8,6 +8,7 @@ from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
 from ccdca_hpc.pipeline.screening import choose_min_distance, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
 from ccdca_hpc.pipeline.tabulate import screen_results
+from ccdca_hpc.pipeline.top_pairs import search_warnings
 from ccdca_hpc.settings.analysis import DEFAULT_ROWS, ScreenSettings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.store.results import Results
@@ -30,4 +31,5 @@ def screen_loci(
         )
         screened = screen_pairs(runner, cohort, ancestry, settings, min_distance, count)
         results = screen_results(runner, cohort, ancestry, settings, screened, min_distance)
+        results.warnings.extend(search_warnings(runner.provenance))
         return publish_results(runner, results, cohort.genotypes, side_files)

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.model.loci import Loci
+from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.pairs.lists import Pairs, patterns_of
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.pipeline.partial_screen import TASK_CALLS
 from ccdca_hpc.pipeline.screening import Screened, exact_values, mutual_information
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring.outliers import outlier_thresholds
@@ -61,22 +63,30 @@ def screen_results(
     values = correlations[settings.statistic]
     correlations |= {"direct": screened.direct, "outlier": values >= outlier, "extreme": values >= extreme}
 
-    def describe_loci() -> Table:
-        carriers, missing = genotypes.planes.counts()
-        first_allele = genotypes.planes.allele_offsets[:-1]
+    parts = spans(len(genotypes), max(1, TASK_CALLS // len(genotypes.samples)))
+
+    def describe_loci(task: int) -> Table:
+        index = np.arange(parts[task].start, parts[task].stop)
+        part = genotypes.take(index)
+        (carriers, missing), first_allele = part.planes.counts(), part.planes.allele_offsets[:-1]
         return {
-            "chrom": genotypes.loci.names(np.arange(len(genotypes))),
-            "replicon": genotypes.loci.replicon,
-            "pos": genotypes.loci.position,
-            "alleles": genotypes.planes.alleles,
-            "major": genotypes.labels[genotypes.label[first_allele]],
-            "minor": genotypes.labels[genotypes.label[first_allele + 1]],
-            "minor_frequency": (carriers[:, 1] / len(genotypes.samples)).astype(np.float32),
-            "missing": (missing / len(genotypes.samples)).astype(np.float32),
-            "changes": histories.changes[histories.row_of],
+            "chrom": genotypes.loci.names(index),
+            "replicon": part.loci.replicon,
+            "pos": part.loci.position,
+            "alleles": part.planes.alleles,
+            "major": part.labels[part.label[first_allele]],
+            "minor": part.labels[part.label[first_allele + 1]],
+            "minor_frequency": (carriers[:, 1] / len(part.samples)).astype(np.float32),
+            "missing": (missing / len(part.samples)).astype(np.float32),
+            "changes": histories.changes[histories.row_of[index]],
         }
 
-    loci = runner.once("describe loci", describe_loci, after=["histories"])
+    def join_loci() -> Table:
+        tables = list(described)
+        return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+    described = runner.map("describe loci", len(parts), describe_loci, after=["histories"])
+    loci = runner.once("table of loci", join_loci, after=["describe loci"])
     decay = ancestry.linkage.decay
     tables: dict[str, Table] = {
         "correlations": correlations,
