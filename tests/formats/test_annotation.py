@@ -95,6 +95,7 @@ def read(tmp_path):
         str,
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\n\n").rstrip(),
+        lambda text: text.replace("\n", "  \n"),
         lambda text: "Genes of our strain\n" + text,
         lambda text: gzip.compress(text.encode()),
     ],

@@ -41,6 +41,6 @@ def command(
     for warning in new.warnings:
         click.echo(f"Warning: {warning}")
     click.echo(
-        f"Significant findings, at q ≤ {new.summary['max_q']:g}: {new.summary['significant_findings']:,}"
+        f"Significant findings, with q up to {new.summary['max_q']:g}: {new.summary['significant_findings']:,}"
     )
     click.echo(f"Open {(output or folder_of(results)) / 'report.html'}")

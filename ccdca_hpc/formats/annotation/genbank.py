@@ -9,15 +9,15 @@ from ccdca_hpc.errors import InputError
 from ccdca_hpc.formats.annotation.features import Feature, Sequences, Span, is_wanted
 from ccdca_hpc.formats.streams import to_text
 
-RECORD_END = re.compile(rb"^//[ \t]*\n", re.MULTILINE)
-BLANK_LINES = re.compile(rb"\n\s*\n")
+RECORD_END = re.compile(rb"^//\n", re.MULTILINE)
 LOCUS = re.compile(rb"\s*LOCUS\s+(\S+)(?:\s+(\d{1,15}))?\s+bp\b(.*)")
 CODON_STARTS = {"2": 1, "3": 2}
 
 
 def read_genbank(content: bytes, sequences: Sequences) -> list[Feature]:
     to_text(content, sequences.path)
-    *records, rest = RECORD_END.split(BLANK_LINES.sub(b"\n", content))
+    lines = filter(None, map(bytes.rstrip, content.split(b"\n")))
+    *records, rest = RECORD_END.split(b"\n".join([*lines, b""]))
     if not records or b"LOCUS" in rest:
         raise InputError(f"{sequences.path}: the last record lacks its closing //; copy the file again")
     return [feature for number, text in enumerate(records, 1) for feature in _record(text, number, sequences)]

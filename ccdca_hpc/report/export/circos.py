@@ -52,10 +52,10 @@ link_color = grey
 </plots>
 
 <image>
-<<include etc/image.conf>>
+<<include image.conf>>
 </image>
-<<include etc/colors_fonts_patterns.conf>>
-<<include etc/housekeeping.conf>>
+<<include colors_fonts_patterns.conf>>
+<<include housekeeping.conf>>
 """
 
 

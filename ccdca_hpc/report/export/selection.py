@@ -27,7 +27,7 @@ class Selection:
         self.findings = _rows(results["findings"], best("findings"))
         if not len(self.findings["q"]):
             raise InputError(
-                f"no finding has q ≤ {settings.max_q:g}, so there is nothing to export; raise --max-q"
+                f"no finding has q up to {settings.max_q:g}, so there is nothing to export; raise --max-q"
             )
         self.links = _rows(results["links"], np.isin(results["links"]["finding"], self.findings["finding"]))
         self.gene_pairs = _rows(results["gene_pairs"], best("gene_pairs"))

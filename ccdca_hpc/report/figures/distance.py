@@ -50,20 +50,23 @@ def draw_distance(contents: Contents) -> Drawing:
     colours = [colour_of(contents, finding) for finding in range(len(marked))]
     for finding in reversed(range(len(marked))):
         drawing.add(Dots(marked[finding : finding + 1], colours[finding], 7, target_of(contents, finding)))
-    _add_names(drawing, contents, marked[:NAMED])
+    _add_names(drawing, contents, marked)
     drawing.add(Text(RIGHT, TOP - 4, "large dots lead a finding", 11, MUTED, "end"))
     axes.add_legend(drawing, LEFT, 14, legend_of(contents, set(colours)))
     return drawing
 
 
 def _add_names(drawing: Drawing, contents: Contents, points: np.ndarray) -> None:
-    """A name that would cover an earlier one is left out."""
-    taken: list[tuple[float, float, float]] = []
-    for finding, (x, y) in enumerate(points.tolist()):
+    """To the right of the dot or else its left. A name that would cover a dot or a name is left out."""
+    taken = [(x - 3, x + 3, y) for x, y in points.tolist()]
+    for finding, (x, y) in enumerate(points[:NAMED].tolist()):
         name = shortened(name_of(contents, finding), 36)
         width = text_width(name, 11)
-        fits = x + 8 + width < RIGHT
-        left = x + 8 if fits else x - 8 - width
-        if not any(abs(y - row) < 13 and left < end and start < left + width for start, end, row in taken):
-            taken.append((left, left + width, y))
-            drawing.add(Text(x + 8 if fits else x - 8, y + 4, name, 11, anchor="start" if fits else "end"))
+        for anchor, at, left in ("start", x + 8, x + 8), ("end", x - 8, x - 8 - width):
+            covers = any(
+                abs(y - row) < 11 and left < end and start < left + width for start, end, row in taken
+            )
+            if LEFT < left < axes.WIDTH - width and not covers:
+                taken.append((left, left + width, y))
+                drawing.add(Text(at, y + 4, name, 11, anchor=anchor))
+                break

@@ -10,11 +10,12 @@ from ccdca_hpc.report.figures.findings import colour_of, legend_of
 
 TITLE = "Gene network"
 PAIRS = 25
-WIDTH, MARGIN = 1100, 12
+WIDTH, MARGIN = 1160, 12
 NODE = np.array([142, 34])
 CELL = np.array([156, 48])
 """A node with the space that it keeps clear."""
-EDGE = np.array([190, 84])
+EDGE = np.array([180, 84])
+BETWEEN_GROUPS = np.array([36, 6])
 ROUNDS = 60
 
 
@@ -56,7 +57,7 @@ def _arrange(edges: NDArray, nodes: int) -> NDArray[np.float64]:
     for group in map(list, groups):
         points = _separated(_embedded(apart[np.ix_(group, group)]) * EDGE)
         points -= points.min(0) - CELL / 2
-        size = points.max(0) + CELL / 2 + 10
+        size = points.max(0) + CELL / 2 + BETWEEN_GROUPS
         corner = _free_corner(taken, size)
         centres[group], taken = points + corner + MARGIN, np.vstack([taken, [*corner, *(corner + size)]])
     return centres
