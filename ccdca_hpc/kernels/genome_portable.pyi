@@ -34,6 +34,18 @@ class PlaneCounter:
         class_weights: NDArray,
     ) -> None: ...
 
+class CarrierCounter(PlaneCounter):
+    def __init__(
+        self,
+        sample_offsets: NDArray,
+        sample_rows: NDArray,
+        column_offsets: NDArray,
+        column_samples: NDArray,
+        weights: NDArray,
+        by_lane: NDArray,
+    ) -> None: ...
+
+def list_carriers(bits: NDArray, samples: NDArray) -> None: ...
 def split_runs(
     runs: NDArray,
     offsets: NDArray,

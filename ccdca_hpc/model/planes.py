@@ -91,6 +91,10 @@ class Planes:
         return states
 
 
+def two_states(bits: NDArray[np.uint64], samples: int) -> Planes:
+    return Planes(samples, bits, np.full(len(bits), 2, np.uint8), np.zeros(len(bits), bool))
+
+
 def words_for(bits: int) -> int:
     return -(-bits // 64)
 

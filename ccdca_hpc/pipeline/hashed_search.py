@@ -167,7 +167,7 @@ class HashedSearch:
         ceilings = self.screen.ceilings
         one, other = np.random.default_rng(0).choice(ceilings, (2, 1 << 16))
         share = np.mean(self.screen.measure.bound(one, other) >= self.probe.value[-1])
-        return float(share * len(ceilings) ** 2 / 2 * Costs(self.screen.samples).screened)
+        return float(share * len(ceilings) ** 2 / 2 * Costs(self.screen.tile_samples).screened)
 
 
 def verified(screen: PartialScreen, pairs: Pairs) -> Pairs:

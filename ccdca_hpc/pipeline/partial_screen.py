@@ -15,11 +15,13 @@ from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.search import search_bounded_tiles
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring.score import TreeScore
+from ccdca_hpc.screen.counting import FEWEST_SPARSE_SAMPLES
 from ccdca_hpc.screen.statistics import Correlation, MutualInformation
 
 Statistic = MutualInformation | Correlation | TreeScore
 
 TASK_CALLS = 1 << 26
+SAMPLES_PER_CARRIER = 6
 OUTLIER_ROWS = 1024
 """Loci whose best values give the quartiles behind the outlier thresholds."""
 
@@ -46,6 +48,16 @@ class PartialScreen:
     @property
     def samples(self) -> int:
         return len(self.cohort.genotypes.samples)
+
+    @cached_property
+    def tile_samples(self) -> int:
+        """The samples that would make a tile of common variants as slow as ours. It sets the size of tasks."""
+        if isinstance(self.measure, TreeScore) or self.samples < FEWEST_SPARSE_SAMPLES:
+            return self.samples
+        planes = self.cohort.genotypes.planes
+        some = planes.take(np.linspace(0, len(planes) - 1, 512).astype(int))
+        carriers = int(np.bitwise_count(some.bits).sum()) // len(some)
+        return int(np.clip(SAMPLES_PER_CARRIER * carriers, FEWEST_SPARSE_SAMPLES, self.samples))
 
     @property
     def pattern_spans(self) -> list[slice]:
@@ -109,9 +121,9 @@ class PartialScreen:
             track_best=track_best,
         )
         if rows is None:
-            tasks = plan_tiles(patterns.blocks, self.samples)
+            tasks = plan_tiles(patterns.blocks, self.tile_samples)
         else:
-            tasks = plan_rows(patterns.blocks, int(patterns.pattern_of[rows].max()) + 1, self.samples)
+            tasks = plan_rows(patterns.blocks, int(patterns.pattern_of[rows].max()) + 1, self.tile_samples)
         highest = {block.start: ceilings[original[block.start]] for block in patterns.blocks}
         sides = np.array([[max(highest[block.start] for block in side) for side in task] for task in tasks])
         limits = np.full(len(tasks), np.inf) if track_best else self.measure.bound(*sides.T)

@@ -50,7 +50,7 @@ def find_top_pairs(
     unbounded = isinstance(screen.measure, Correlation) or len(patterns) ** 2 * screen.samples < BOUNDED_FROM
     if pairs is None and unbounded:
         leaders = search_tiles(
-            runner, screen.name, screen.measure, search, screen.samples,
+            runner, screen.name, screen.measure, search, screen.tile_samples,
             settings=type(screen.measure).__name__, after=["patterns"],
         )  # fmt: skip
         best = np.full(len(screen.cohort.genotypes), np.nan, np.float32)

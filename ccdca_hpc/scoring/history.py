@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ccdca_hpc.kernels import ancestry, bitsets
 from ccdca_hpc.kernels.genome import STRIP, aligned, to_strips
 from ccdca_hpc.model.genotypes import Genotypes
-from ccdca_hpc.model.planes import Planes, words_for
+from ccdca_hpc.model.planes import Planes, two_states, words_for
 from ccdca_hpc.scoring.listed import listed_products
 
 LOADED_CALLS = 1 << 20
@@ -101,10 +101,6 @@ def pearson(both: NDArray, one: NDArray, other: NDArray) -> NDArray:
 def inverse_deviation(frequency: NDArray) -> NDArray:
     variance = frequency * (1 - frequency)
     return (variance > 1e-9) / np.sqrt(np.maximum(variance, 1e-9))
-
-
-def two_states(bits: NDArray[np.uint64], samples: int) -> Planes:
-    return Planes(samples, bits, np.full(len(bits), 2, np.uint8), np.zeros(len(bits), bool))
 
 
 def carrier_bits(genotypes: Genotypes) -> NDArray[np.uint64]:

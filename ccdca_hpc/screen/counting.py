@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ccdca_hpc.kernels.genome import STRIP, aligned, kernels, padded, prefix_table, to_strips
 from ccdca_hpc.model.planes import Planes, move_bits
@@ -14,9 +15,12 @@ from ccdca_hpc.pairs.runs import Runs, count_runs
 
 RUN_COST = 8
 SINGLE_COST = 3
+SHARED_COST = 2
+VISIT_COST = 25
 CLASS_COST = 20
 SORTING_COST = 10
 SINGLE = np.dtype([("word", np.int32), ("bit", np.uint32), ("weight", np.float32)])
+FEWEST_SPARSE_SAMPLES = 4096
 CACHED_SAMPLES = 6000
 """Beyond this the prefix sums of a strip leave the second-level cache, and a run costs more."""
 
@@ -60,11 +64,31 @@ class Side:
         return np.vstack([self.classes.sample_weights.sum() - minor.sum(0), minor])
 
     @cached_property
+    def carriers(self) -> NDArray[np.int64]:
+        """By plane."""
+        return np.bitwise_count(self.planes.bits).sum(1, dtype=np.int64)
+
+    @cached_property
+    def by_plane(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """A ragged list of each plane's carriers."""
+        samples = np.empty(self.carriers.sum(), np.int32)
+        kernels.list_carriers(self.planes.bits, samples)
+        return offsets_of(self.carriers), samples
+
+    @cached_property
+    def by_sample(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """A ragged list of the rows of counts in which each sample is a carrier."""
+        offsets, samples = self.by_plane
+        shape = len(self.carriers), self.planes.samples
+        turned = csr_array((np.ones(len(samples), np.int8), samples, offsets.astype(np.int32)), shape).tocsc()
+        locus, plane = np.divmod(np.arange(shape[0], dtype=np.int32), self.depth)
+        return turned.indptr.astype(np.int64), (plane * len(self.planes) + locus)[turned.indices]
+
+    @cached_property
     def counted(self) -> NDArray[np.bool_]:
         """The planes that are quicker to count by popcount than by their runs and single carriers."""
-        bits, classes = self.planes.bits, self.classes
-        runs, carriers = count_runs(bits), np.bitwise_count(bits).sum(1, dtype=np.int64)
-        saving = np.minimum(classes.run_cost * runs, SINGLE_COST * carriers) - classes.popcount_cost
+        classes, runs = self.classes, count_runs(self.planes.bits)
+        saving = np.minimum(classes.run_cost * runs, SINGLE_COST * self.carriers) - classes.popcount_cost
         # With several classes, popcount first needs the columns sorted by weight.
         setting_up = SORTING_COST * self.planes.samples * (len(classes.weights) > 1)
         return (saving > 0) & (saving.clip(0).sum() > setting_up)
@@ -103,7 +127,26 @@ class Side:
 
 
 def operands(rows: Side, columns: Side) -> tuple[Any, NDArray, NDArray]:
+    if _both_sparse(rows, columns):
+        weights = rows.classes.sample_weights.astype(np.float32)
+        by_lane = aligned((STRIP, padded(len(rows.carriers)) + STRIP // 2))  # lanes on different cache sets
+        no_words = np.empty((columns.depth, padded(len(columns.planes)) // STRIP, 0, STRIP), np.uint32)
+        return (
+            kernels.CarrierCounter(*rows.by_sample, *columns.by_plane, weights, by_lane),
+            no_words,
+            no_words,
+        )
     return rows.counter, columns.strips, columns.class_strips if rows.counted.any() else columns.strips
+
+
+def _both_sparse(rows: Side, columns: Side) -> bool:
+    """Whether shared carriers are quicker to walk than strips are to count."""
+    samples, planes = rows.planes.samples, len(rows.carriers)
+    if samples < FEWEST_SPARSE_SAMPLES:
+        return False
+    shared = rows.carriers.sum() / samples * SHARED_COST + VISIT_COST
+    walking = STRIP * (columns.carriers.mean() * shared + planes * SHARED_COST)
+    return bool(walking < np.minimum(SINGLE_COST * rows.carriers, rows.classes.popcount_cost).sum())
 
 
 def scratch(rows: Side, columns: Side) -> tuple[NDArray, NDArray, NDArray]:

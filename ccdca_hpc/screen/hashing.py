@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.kernels import minhash
+from ccdca_hpc.model.planes import two_states
 from ccdca_hpc.model.ragged import spans
-from ccdca_hpc.scoring.history import two_states
 
 BALANCED = 0.1
 """Within this of ½, either allele may be the one that goes with a partner's, so both are hashed."""

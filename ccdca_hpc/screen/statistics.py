@@ -82,7 +82,15 @@ class MutualInformation:
 
 @dataclass
 class DosageSide(Side):
-    moments: NDArray[np.float64]
+    dosage: NDArray[np.float64]
+    called: NDArray[np.bool_]
+
+    @cached_property
+    def moments(self) -> NDArray[np.float64]:
+        carriers = self.carriers.reshape(len(self.planes), -1)
+        dosage = ((self.dosage - self.dosage[:, :1]) * self.called)[:, 1:]
+        sums = [(carriers * term).sum(1) for term in (~self.called[:, 1:], dosage, dosage**2)]
+        return np.vstack([*sums, dosage.T])
 
 
 @dataclass(frozen=True)
@@ -106,11 +114,7 @@ class Correlation:
     def side(self, block: slice) -> DosageSide:
         loci = self.patterns.loci(block)
         planes = _planes(self.genotypes, loci, self.samples)
-        carriers = np.bitwise_count(planes.bits).sum(1).reshape(len(loci), -1)
-        dosage, called = _dosages(self.genotypes, loci, carriers.shape[1] + 1)
-        dosage = ((dosage - dosage[:, :1]) * called)[:, 1:]
-        sums = [(carriers * term).sum(1) for term in (~called[:, 1:], dosage, dosage**2)]
-        return DosageSide(planes, self._classes, np.vstack([*sums, dosage.T]))
+        return DosageSide(planes, self._classes, *_dosages(self.genotypes, loci, int(planes.offsets[1]) + 1))
 
     def tile(self, rows: DosageSide, columns: DosageSide) -> NDArray[np.float32]:
         prefix, counts, values = scratch(rows, columns)

@@ -7,6 +7,7 @@ from ccdca_hpc.model.planes import MISSING
 from ccdca_hpc.pairs.lists import Pairs
 from ccdca_hpc.pairs.patterns import Patterns, column_hashes
 from ccdca_hpc.pairs.tiles import plan_tiles
+from ccdca_hpc.screen import counting
 from ccdca_hpc.screen.aracne import is_direct
 from ccdca_hpc.screen.statistics import TILE_ERROR, Correlation, MutualInformation
 from tests.helpers import random_genotypes
@@ -81,3 +82,14 @@ def test_aracne(seed):
     listed = evidence.take(rng.random(len(evidence)) < 0.5)
     rival = np.minimum(matrix[listed.first], matrix[listed.second]).max(1)
     assert np.array_equal(is_direct(listed, evidence, 25), rival <= listed.value)
+
+
+@pytest.mark.parametrize("path", ["shared carriers", "single carriers"])
+def test_sparse_paths(simd, monkeypatch, path):
+    monkeypatch.setattr(counting, "_both_sparse", lambda rows, columns: path == "shared carriers")
+    monkeypatch.setattr(counting, "RUN_COST", 10_000)
+    monkeypatch.setattr(counting, "CLASS_COST", 10_000)
+    rng = np.random.default_rng(1)
+    (genotypes, states), weights = random_genotypes(rng, 333, 150), rng.random(333)
+    measure = MutualInformation(genotypes, all_patterns(genotypes), weights, 0.5)
+    check(measure, lambda i, j: plain_mi(states[i], states[j], weights, 0.5))
