@@ -92,7 +92,7 @@ def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[n
         )
         after = "compress"
 
-    matches, conditioned, after = _conditioning(runner, cohort, patterns, published, after)
+    matches, conditioned, after = sample_matches(runner, cohort, patterns, published, after)
 
     def prepare() -> DualProblem:
         field_penalty = penalty if published else penalty / 100
@@ -130,7 +130,7 @@ def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[n
     )
 
 
-def _conditioning(
+def sample_matches(
     runner: Runner, cohort: Cohort, fitted: Patterns, published: bool, after: str
 ) -> tuple[Callable[[], NDArray[np.float32] | ImplicitMatches], int, str]:
     """What makes the matches of the samples, the number of loci in them, and the last stage that they follow."""

@@ -75,10 +75,19 @@ class DualProblem:
             np.square(vectors).astype(np.float32),
         )  # fmt: skip
 
-    def fit(self, calls: NDArray[np.uint8], states: int, tolerance: float, max_iterations: int) -> DualFit:
+    def fit(
+        self,
+        calls: NDArray[np.uint8],
+        states: int,
+        tolerance: float,
+        max_iterations: int,
+        *,
+        leave_out: bool = True,
+    ) -> DualFit:
         """Fit the loci of calls[locus, sample] by preconditioned conjugate gradients, until |g| ≤ tolerance |μα|.
 
         A call of `states` or more is missing: it predicts other loci, but is no part of its own likelihood.
+        Without `leave_out`, the calls are not among the loci of K, as a trait is not.
         """
         count, width = len(calls), len(self.weights)
         coded = np.full((count, width), states, np.float32)
@@ -90,6 +99,7 @@ class DualProblem:
             contrasts, coded, self.weights, self.mu, vectors, np.zeros(count, np.float32)
         )
         own = _times((coded[:, None] == np.arange(states + 1)[:, None]).astype(np.float32), self.basis.T)
+        own *= leave_out
 
         active: NDArray = np.arange(count)
         iterations, converged = np.zeros(count, np.int32), np.zeros(count, bool)
@@ -113,7 +123,8 @@ class DualProblem:
             scaled = _times(along * (bend / (bend * self.spectrum + self.mu)), self.basis)
             np.subtract(gradient, scaled, out=scaled)
             product = _times(scaled, self.kernel)
-            batch.leave_out(active, scaled, product)
+            if leave_out:
+                batch.leave_out(active, scaled, product)
             batch.step(active, gradient, scaled, product)
         return DualFit(vectors[0, :, :, : self.samples], iterations, converged)
 
