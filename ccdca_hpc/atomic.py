@@ -24,3 +24,13 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def move_files(source: Path, folder: Path) -> None:
+    """Each file under `source` takes the place of its namesake under `folder`. Other files there stay."""
+    for path in sorted(source.rglob("*")):
+        target = folder / path.relative_to(source)
+        if path.is_dir():
+            target.mkdir(exist_ok=True)
+        else:
+            path.replace(target)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ccdca_hpc.atomic import PARTIAL
+from ccdca_hpc.atomic import PARTIAL, move_files
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.pipeline.annotating import annotation_tables, with_annotation
 from ccdca_hpc.pipeline.side_files import read_side_files
@@ -112,9 +112,4 @@ def _staged(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=folder) as staging:
         yield Path(staging)
-        for path in sorted(Path(staging).rglob("*")):
-            target = folder / path.relative_to(staging)
-            if path.is_dir():
-                target.mkdir(exist_ok=True)
-            else:
-                path.replace(target)
+        move_files(Path(staging), folder)

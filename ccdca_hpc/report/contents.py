@@ -81,7 +81,7 @@ class Contents:
         gene, *flanks = (int(self.results["places"][column][locus]) for column in ("gene", "left", "right"))
         if gene >= 0 and not self.is_window[gene]:
             return self.gene_titles[gene], str(self.genes.product[gene])
-        beside = ", ".join(self.gene_titles[flank] for flank in flanks if flank >= 0)
+        beside = ", ".join(self.gene_titles[flank] for flank in dict.fromkeys(flanks) if flank >= 0)
         return self._place(self.loci.replicon[locus], self.loci.position[locus]), beside and f"near {beside}"
 
     def _place(self, replicon: int, position: int) -> str:

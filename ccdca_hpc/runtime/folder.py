@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from ccdca_hpc.atomic import PARTIAL, atomic_path
+from ccdca_hpc.atomic import PARTIAL, atomic_path, move_files
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.runtime.journal import SUFFIX
 from ccdca_hpc.settings.option import flag
@@ -108,20 +108,22 @@ class Folder:
         staging = self.work / f"{PARTIAL}results"
         staging.mkdir()
         write(staging)
-        names = sorted(path.name for path in staging.iterdir())
+        names = sorted(str(path.relative_to(staging)) for path in staging.rglob("*") if path.is_file())
         for name in names:
             if (self.path / name).exists() and name not in manifest["published"] and not self._overwrite:
                 raise InputError(
                     f"{self.path / name}: exists, and is not this run's; move it, or add --overwrite"
                 )
         self._write_manifest(manifest["provenance"], sorted({*manifest["published"], *names}))
-        for path in list(self.path.iterdir()):
-            if path.name in manifest["published"] or path.name in names:
-                _remove(path)
-        for name in names:
-            (staging / name).rename(self.path / name)
+        # File by file, as users keep their own beside ours. A manifest from elsewhere may name any path.
+        for path in map(Path, manifest["published"]):
+            if (self.path / path).is_file() and (self.path / path).resolve().is_relative_to(
+                self.path.resolve()
+            ):
+                (self.path / path).unlink()
+        move_files(staging, self.path)
         self._write_manifest(manifest["provenance"], names)
-        staging.rmdir()
+        shutil.rmtree(staging)
 
     def _write_manifest(self, provenance: dict[str, Any], published: list[str]) -> None:
         with atomic_path(self._manifest) as partial:

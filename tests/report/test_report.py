@@ -69,8 +69,9 @@ def test_side_files_given_later_give_the_same_files_with_no_new_fit(study, tmp_p
     write_report(tmp_path / "alone", annotation=study.folder / "genes.gff")
     assert files_of(tmp_path / "alone") == files_of(study.output)
 
+    (tmp_path / "out/figures/mine.pdf").write_text("mine")
     study.run(tmp_path / "out")
-    assert files_of(tmp_path / "out") == files_of(study.output)
+    assert files_of(tmp_path / "out") == files_of(study.output) | {"figures/mine.pdf": b"mine"}
     redone = [stage.name for stage in ccdca_hpc.status(tmp_path / "out").stages if stage.checkpoint_bytes]
     assert redone == ["annotate", "report"]
 

@@ -79,7 +79,7 @@ def draw_genome(contents: Contents) -> Drawing:
         LABELLED in colours
     )
     add_legend(drawing, 12, HEIGHT - 10, legend)
-    drawing.add(Text(WIDTH - 12, HEIGHT - 10, f"The best {shown:,} findings", 12, MUTED, "end"))
+    drawing.add(Text(WIDTH - 12, HEIGHT - 10, f"Findings drawn: {shown:,}", 12, MUTED, "end"))
     return drawing
 
 

@@ -54,7 +54,9 @@ function describe(table, row, end) {
   const locus = endsOf(table, row)[end];
   const gene = table === "gene_pairs" ? data[table][`gene_index${end + 1}`][row] : loci.gene[locus];
   const named = gene >= 0 && (table === "gene_pairs" || !genes.is_window[gene]);
-  const flanks = [loci.left[locus], loci.right[locus]].filter((flank) => flank >= 0).map((flank) => genes.name[flank]);
+  const flanks = [...new Set([loci.left[locus], loci.right[locus]])]
+    .filter((flank) => flank >= 0)
+    .map((flank) => genes.name[flank]);
   const beside = flanks.length ? `near ${flanks.join(", ")}` : "";
   // Where genes overlap, a codon belongs to one of them.
   const ownCodon = gene === loci.gene[locus];
