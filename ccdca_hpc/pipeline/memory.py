@@ -35,6 +35,8 @@ class Footprint:
     @classmethod
     def of(cls, samples: int, loci: int, settings: ScreenSettings) -> Self:
         fits, block = isinstance(settings, Settings), min(loci, BLOCK_CONTRASTS)
+        shared: float
+        relating: float
         if settings.preset == CCPLM or has_dense_matches(samples):
             shared, relating = (1 + fits) * 4 * samples**2, 12 * samples**2
         else:
