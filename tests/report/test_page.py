@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.helpers import read_table
+
 QUIET = (
     "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 )
@@ -60,6 +62,11 @@ def test_the_page_in_a_browser(study, page):
     assert page.inner_text("#count") == "21–40 of 2,000"
     page.check("#only-significant")
     assert rows.count() == study.results["links"]["significant"].sum()
+    page.uncheck("#only-significant")
+    page.check("#only-changes")
+    links = read_table(study.output / "links.tsv")
+    changing = sum(all(row[key][-1:] not in ("", "=") for key in ("protein1", "protein2")) for row in links)
+    assert page.inner_text("#count") == f"1–20 of {changing:,}"
 
     page.locator("[data-name=gene_network] [data-row='0']").dispatch_event("click")
     assert page.locator("#evidence .ends b").all_inner_texts() == ["g59", "g25"]

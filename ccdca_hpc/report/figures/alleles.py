@@ -37,7 +37,7 @@ def draw_alleles(contents: Contents) -> Drawing:
         left = LEFT + TREE_WIDTH + 14 + finding * (2 * STRIP + 14)
         states = contents.calls.take(np.searchsorted(stored, ends)).states()[:, tips]
         for locus, calls, x in zip(ends, states, (left, left + STRIP + 2), strict=True):
-            title = shortened(contents.describe(locus)[0], 17)
+            title = shortened(contents.describe(locus)[0], TOP - 24, 11)
             drawing.add(*_strip(calls, x), Text(x + 15, TOP - 6, title, 11, turned=True))
         drawing.add(Text(left + STRIP, 14, str(finding + 1), 12, INK, "middle", bold=True))
     drawing.add(Text(LEFT + TREE_WIDTH, 14, "Finding", 12, INK, "end", bold=True))

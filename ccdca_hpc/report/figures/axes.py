@@ -87,7 +87,7 @@ def add_legend(drawing: Drawing, x: float, y: float, entries: Sequence[tuple[str
     """One row of colours and their meanings."""
     for colour, meaning in entries:
         drawing.add(Dots(np.array([[x + 5, y - 4]]), colour, 10), Text(x + 15, y, meaning, 12, MUTED))
-        x += text_width(meaning, 11) + 28
+        x += text_width(meaning, 12) + 28
 
 
 def notice(title: str, message: str) -> Drawing:

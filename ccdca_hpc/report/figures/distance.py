@@ -42,26 +42,27 @@ def draw_distance(contents: Contents) -> Drawing:
     cells = np.zeros((axes.WIDTH // GRID, axes.HEIGHT // GRID), bool)
     cells[tuple((points(links, slice(None)) / GRID).round().astype(int).T)] = True
     drawing.add(Dots(np.argwhere(cells) * GRID, ORDINARY, 3.2))
-    if threshold := summary["significance_threshold"]:
-        drawing.add(axes.dashed(LEFT, float(y(threshold)), RIGHT, float(y(threshold)), MUTED))
+    line = float(y(summary["significance_threshold"] or np.nan))
+    if summary["significance_threshold"]:
+        drawing.add(axes.dashed(LEFT, line, RIGHT, line, MUTED))
     marked = points(
         findings, slice(int(np.clip(summary["significant_findings"], FEWEST_MARKED, MOST_MARKED)))
     )
     colours = [colour_of(contents, finding) for finding in range(len(marked))]
     for finding in reversed(range(len(marked))):
         drawing.add(Dots(marked[finding : finding + 1], colours[finding], 7, target_of(contents, finding)))
-    _add_names(drawing, contents, marked)
+    _add_names(drawing, contents, marked, line)
     drawing.add(Text(RIGHT, TOP - 4, "large dots lead a finding", 11, MUTED, "end"))
     axes.add_legend(drawing, LEFT, 14, legend_of(contents, set(colours)))
     return drawing
 
 
-def _add_names(drawing: Drawing, contents: Contents, points: np.ndarray) -> None:
+def _add_names(drawing: Drawing, contents: Contents, points: np.ndarray, line: float) -> None:
     """To the right of the dot or else its left. A name that would cover a dot or a name is left out."""
     taken = [(x - 3, x + 3, y) for x, y in points.tolist()]
     for finding, (x, y) in enumerate(points[:NAMED].tolist()):
-        name = shortened(name_of(contents, finding), 36)
-        width = text_width(name, 11)
+        name = shortened(name_of(contents, finding), 250, 11)
+        width, y = text_width(name, 11), line - 8 if abs(y - line) < 8 else y
         for anchor, at, left in ("start", x + 8, x + 8), ("end", x - 8, x - 8 - width):
             covers = any(
                 abs(y - row) < 11 and left < end and start < left + width for start, end, row in taken

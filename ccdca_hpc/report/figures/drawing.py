@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 INK, MUTED, FAINT, PAPER = "#1c2733", "#5d6b7a", "#e3e8ee", "#ffffff"
 SIGNIFICANT, FLAGGED, ORDINARY, BLUE = "#d1451b", "#8e6bbf", "#b9c4d0", "#1b6ca8"
 
-LETTER_WIDTH = 0.56
-"""The average, as a share of the font's size."""
+SMALL_LETTER, CAPITAL = 0.48, 0.66
+"""Average widths, as shares of the font's size."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,15 @@ class Drawing:
         self.shapes.extend(shapes)
 
 
-def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1].rstrip() + "…"
-
-
 def text_width(text: str, size: int) -> float:
-    return len(text) * size * LETTER_WIDTH
+    return size * sum(SMALL_LETTER if letter.islower() or letter in " ,.:" else CAPITAL for letter in text)
+
+
+def shortened(text: str, width: float, size: int) -> str:
+    """Cut to about `width` pixels."""
+    if text_width(text, size) <= width:
+        return text
+    text = text[: int(width / (size * SMALL_LETTER))]
+    while text and text_width(text, size) + size > width:
+        text = text[:-1]
+    return text.rstrip() + "…"

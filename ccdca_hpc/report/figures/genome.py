@@ -96,7 +96,10 @@ def _add_ring(drawing: Drawing, contents: Contents, ring: Ring) -> None:
         drawing.add(Lines(point(angles, RADIUS)[None], (INK, BLUE)[number % 2], 7))
         if 1 < len(arcs) <= MOST_NAMED:
             _add_outside(
-                drawing, start + min(0.02, (end - start) / 2), shortened(name, 16), (INK, BLUE)[number % 2]
+                drawing,
+                start + min(0.02, (end - start) / 2),
+                shortened(name, 110, 10),
+                (INK, BLUE)[number % 2],
             )
         ticks = int((end - start) / ring.per_base / step + 0.7) if number < len(ring.sequences) else 0
         for tick in range(len(arcs) > 1, ticks):
@@ -131,9 +134,9 @@ def _add_labels(drawing: Drawing, contents: Contents, ring: Ring, findings: int)
             leader = [point(angle, RADIUS), point(angle, RADIUS + 12), [x - sign * 4, y]]
             room = WIDTH / 2 - across
             drawing.add(Lines(np.array([leader]), ORDINARY, 0.8))
-            drawing.add(Text(x, y + 4, shortened(title, int(room / 7.5)), 13, INK, anchor, bold=True))
+            drawing.add(Text(x, y + 4, shortened(title, room, 14), 13, INK, anchor, bold=True))
             if detail:
-                drawing.add(Text(x, y + 17, shortened(detail, min(44, int(room / 5.6))), 11, MUTED, anchor))
+                drawing.add(Text(x, y + 17, shortened(detail, min(250, room), 11), 11, MUTED, anchor))
 
 
 def _spread(wanted: NDArray, heights: NDArray) -> NDArray[np.float64]:

@@ -38,9 +38,19 @@ def draw_network(contents: Contents) -> Drawing:
     for (x, y), title, product in zip(
         centres.tolist(), titles, contents.genes.product[genes].tolist(), strict=True
     ):
-        drawing.add(Text(x, y + (-2 if product else 4), shortened(title, 20), 12, INK, "middle", bold=True))
+        drawing.add(
+            Text(
+                x,
+                y + (-2 if product else 4),
+                shortened(title, NODE[0] + 16, 12),
+                12,
+                INK,
+                "middle",
+                bold=True,
+            )
+        )
         if product:
-            drawing.add(Text(x, y + 11, shortened(product, 27), 10, MUTED, "middle"))
+            drawing.add(Text(x, y + 11, shortened(product, NODE[0] - 6, 10), 10, MUTED, "middle"))
     axes.add_legend(drawing, MARGIN, drawing.height - 8, legend_of(contents, set(colours)))
     return drawing
 
