@@ -25,7 +25,7 @@ from ccdca_hpc.store.results import Table, read_results
 SIZES = {"samples": 3000, "loci": 100_000, "pairs": 12_000, "top-pairs": 10_000, "ranks": 2}
 GROUPS = {
     "relate": "compare|markers|relatives|groups|clades|trunk|graft|tree",
-    "prepare": "import|filter|tally|arrange|patterns|trace|histories|sample linkage|linkage|extent|describe|table",
+    "prepare": "import|estimate|filter|tally|arrange|patterns|trace|histories|.*linkage|extent|describe|table",
     "outliers": "screen outliers",
     "screen": "screen|aracne",
     "select": "select",

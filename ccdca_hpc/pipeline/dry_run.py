@@ -12,6 +12,7 @@ from ccdca_hpc.pipeline.estimate import compressed_seconds, fitted_contrasts, fi
 from ccdca_hpc.pipeline.fitting import plan_batches
 from ccdca_hpc.pipeline.importing import Source
 from ccdca_hpc.pipeline.memory import Footprint
+from ccdca_hpc.pipeline.relating import MOST_DENSE_SAMPLES
 from ccdca_hpc.pipeline.start import genome_job
 from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.runtime.status import StageStatus
@@ -52,7 +53,7 @@ def plan_run(
     here = replace(execution, threads=None, part=None, overwrite=True)
     with _removed_after(scratch), genome_job("run", source, scratch, settings, here) as (runner, cohort):
         ancestry = trace_ancestry(runner, cohort, settings.identity)
-        full = runner.lead(lambda: full_run_seconds(cohort, ancestry, settings))
+        full = full_run_seconds(runner, cohort, ancestry, settings)
         prepared = runner.lead(lambda: sum(path.stat().st_size for path in runner.folder.work.iterdir()))
 
     threads = execution.threads or (1 if ranks else runner.threads)
@@ -73,7 +74,11 @@ def plan_run(
                 cores
             )
     seconds["findings and outputs"] = ROW_SECONDS * rows
-    disk = prepared + 4 * samples * (samples + share * fitted_contrasts(cohort)) + ROW_BYTES * rows
+    disk = (
+        prepared
+        + 4 * samples * (min(samples, MOST_DENSE_SAMPLES) + share * fitted_contrasts(cohort))
+        + ROW_BYTES * rows
+    )
     memory = Footprint.of(samples, loci, settings).with_threads(threads)
     return Plan(ranks, threads, loci, seconds, int(memory), int(disk))
 

@@ -10,14 +10,18 @@ from ccdca_hpc.kernels.genome import STRIP, padded
 from ccdca_hpc.pairs.tiles import Measure
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
+from ccdca_hpc.pipeline.relating import has_dense_matches
 from ccdca_hpc.pipeline.screening import screen_measure
+from ccdca_hpc.pipeline.searched_share import searched_share
+from ccdca_hpc.plm.implicit import MOST_RUNS, ImplicitMatches
 from ccdca_hpc.plm.readout import called_alleles
 from ccdca_hpc.runtime.progress import duration
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.scoring.coupling import Coupling
-from ccdca_hpc.settings.analysis import CCPLM_PAIRS, Settings
+from ccdca_hpc.settings.analysis import CCPLM, CCPLM_PAIRS, Settings
 
 PROBE_COLUMNS = 256
+PROBE_LOCI = 8192
 ITERATIONS = 9
 SAMPLE_FLOPS = 2500
 """An iteration's work for each sample besides the product with K, as flops of that product."""
@@ -36,8 +40,18 @@ def fitted_contrasts(cohort: Cohort) -> int:
     return int((cohort.genotypes.planes.alleles[cohort.patterns.loci()] - 1).sum(dtype=np.int64))
 
 
-def full_run_seconds(cohort: Cohort, ancestry: Ancestry, settings: Settings) -> dict[str, float]:
+def full_run_seconds(
+    runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Settings
+) -> dict[str, float]:
     """Core-seconds of the long stages, if every locus is fitted."""
+    seconds = dict(runner.lead(lambda: _whole_stages(cohort, ancestry, settings)))
+    seconds["screen"] *= searched_share(runner, cohort, ancestry, settings, settings.statistic)
+    if seconds["select"] and settings.pairs_asked:
+        seconds["select"] *= searched_share(runner, cohort, ancestry, settings, settings.compressor)
+    return seconds
+
+
+def _whole_stages(cohort: Cohort, ancestry: Ancestry, settings: Settings) -> dict[str, float]:
     planes, patterns = cohort.genotypes.planes, cohort.patterns
     typical = int(np.searchsorted([block.stop for block in patterns.blocks], len(patterns) // 2, "right"))
     rows = patterns.blocks[typical]
@@ -61,10 +75,12 @@ def full_run_seconds(cohort: Cohort, ancestry: Ancestry, settings: Settings) -> 
     contrasts = fitted_contrasts(cohort)
     square = np.ones((512, 512), np.float32)
     flop_seconds = _seconds(lambda: square @ square) / (2 * 512**3)
+    dense = settings.preset == CCPLM or has_dense_matches(planes.samples)
+    product = 2 * planes.samples**2 * flop_seconds if dense else _implicit_product_seconds(cohort, settings)
     return {
         "screen": screen_seconds(settings.statistic),
         "select": screen_seconds(settings.compressor) if settings.compressor != settings.statistic else 0,
-        "fit": contrasts * ITERATIONS * planes.samples * (2 * planes.samples + SAMPLE_FLOPS) * flop_seconds,
+        "fit": contrasts * ITERATIONS * (product + planes.samples * SAMPLE_FLOPS * flop_seconds),
         "score": (2 if settings.by_coupling else 3)
         * pairs
         * (contrasts / len(patterns) / depth) ** 2
@@ -82,7 +98,7 @@ def compressed_seconds(full: dict[str, float], share: float) -> dict[str, float]
 
 
 def announce(runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Settings) -> None:
-    full = runner.lead(lambda: full_run_seconds(cohort, ancestry, settings))
+    full = full_run_seconds(runner, cohort, ancestry, settings)
     runner.expected = compressed_seconds(full, fitted_share(cohort, settings.pairs_asked))
     cores = runner.world.size * runner.threads
     seconds = sum(runner.expected.values()) / cores
@@ -93,6 +109,20 @@ def announce(runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Setti
     if seconds > max(LONG_SECONDS, 2 * shorter):
         message += f" With --top-pairs {CCPLM_PAIRS}: {duration(shorter)}, but it would find fewer links."
     runner.say(message)
+
+
+def _implicit_product_seconds(cohort: Cohort, settings: Settings) -> float:
+    """For one vector."""
+    loci, samples = cohort.patterns.loci(), cohort.genotypes.planes.samples
+    some = cohort.genotypes.planes.take(loci[:: -(-len(loci) // PROBE_LOCI)])
+    matrix, strip = ImplicitMatches.of(some, np.ones(len(some))), np.ones((STRIP, samples), np.float32)
+    runs = max(1, sum(len(chunk.runs) for chunk in matrix.chunks))
+    growth = len(loci) / len(some)
+    return (
+        _seconds(lambda: strip @ matrix)
+        / STRIP
+        * (min(growth, MOST_RUNS / runs) if settings.pairs_asked else growth)
+    )
 
 
 def _seconds(work: Callable[[], Any]) -> float:

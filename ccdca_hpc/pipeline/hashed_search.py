@@ -164,10 +164,8 @@ class HashedSearch:
         return found
 
     def _exact_cost(self) -> float:
-        ceilings = self.screen.ceilings
-        one, other = np.random.default_rng(0).choice(ceilings, (2, 1 << 16))
-        share = np.mean(self.screen.measure.bound(one, other) >= self.probe.value[-1])
-        return float(share * len(ceilings) ** 2 / 2 * Costs(self.screen.tile_samples).screened)
+        pairs = self.screen.share_above(float(self.probe.value[-1])) * len(self.screen.ceilings) ** 2 / 2
+        return pairs * Costs(self.screen.tile_samples).screened
 
 
 def verified(screen: PartialScreen, pairs: Pairs) -> Pairs:

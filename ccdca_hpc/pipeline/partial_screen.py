@@ -76,6 +76,11 @@ class PartialScreen:
         )
         return np.concatenate(list(found))
 
+    def share_above(self, floor: float) -> float:
+        """The share of pairs whose ceiling reaches the floor."""
+        one, other = np.random.default_rng(0).choice(self.ceilings, (2, 1 << 16))
+        return float(np.mean(self.measure.bound(one, other) >= floor))
+
     def random_loci(self, count: int, purpose: int) -> NDArray[np.int64]:
         loci = len(self.cohort.genotypes)
         return np.sort(

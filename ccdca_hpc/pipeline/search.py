@@ -14,6 +14,8 @@ PILOT_SHARE = 1 / 16
 WAVE_ENDS = 2.0 ** np.arange(-6, 1)
 """As shares of the tasks."""
 FEWEST_IN_WAVE = 4
+LONG_WAVE = 200
+"""Tasks that are worth a job array of their own."""
 
 
 def search_tiles(
@@ -55,7 +57,12 @@ def search_bounded_tiles(
         if not wave:
             break
         stage = f"{name} wave {number}"
-        parts = [found, _sweep(runner, stage, measure, search, wave, found.floor, None, [after])]
+        parts = [
+            found,
+            _sweep(
+                runner, stage, measure, search, wave, found.floor, None, [after], long=len(wave) >= LONG_WAVE
+            ),
+        ]
         start, after = end, f"{stage} result"
         found = runner.once(after, partial(search.merge, parts), after=[stage])
     return found
@@ -70,10 +77,12 @@ def _sweep(
     floor: float,
     settings: object,
     after: Sequence[str],
+    *,
+    long: bool = True,
 ) -> Leaders:
     def task(number: int) -> Leaders:
         return search.reduce(tasks[number].tiles(measure), floor)
 
     key = settings, search.count, search.long_range.min_distance
-    results = runner.map(stage, len(tasks), task, settings=key, after=after, long=True)
+    results = runner.map(stage, len(tasks), task, settings=key, after=after, long=long)
     return runner.reduce(stage, results, search.merge)

@@ -47,8 +47,7 @@ def find_top_pairs(
         pairs, report = _search_inexactly(screen, histories, information, settings)
         runner.provenance.setdefault("searches", {})[screen.name] = report
         runner.say(describe_search(screen.name, report))
-    unbounded = isinstance(screen.measure, Correlation) or len(patterns) ** 2 * screen.samples < BOUNDED_FROM
-    if pairs is None and unbounded:
+    if pairs is None and not skips_tiles(screen):
         leaders = search_tiles(
             runner, screen.name, screen.measure, search, screen.tile_samples,
             settings=type(screen.measure).__name__, after=["patterns"],
@@ -62,6 +61,17 @@ def find_top_pairs(
     )
     runner.expected.pop(screen.name, None)
     return runner.once(f"{screen.name} result", lambda: found)
+
+
+def skips_tiles(screen: PartialScreen) -> bool:
+    """Any two loci can reach a correlation of 1, so that statistic has no use for ceilings."""
+    large = len(screen.cohort.patterns) ** 2 * screen.samples >= BOUNDED_FROM
+    return large and not isinstance(screen.measure, Correlation)
+
+
+def checked_share(count: int, loci: int) -> float:
+    """The share of loci that is screened exactly, to estimate a recall."""
+    return min(MOST_CHECKED_SHARE, max(CHECKED_PAIRS / 2 / count, FEWEST_CHECKED_ROWS / loci))
 
 
 def describe_search(name: str, report: dict[str, Any]) -> str:
@@ -88,7 +98,7 @@ def _search_inexactly(
         len(screen.cohort.genotypes),
         screen.cohort.patterns.pattern_of,
     )
-    share = min(MOST_CHECKED_SHARE, max(CHECKED_PAIRS / 2 / count, FEWEST_CHECKED_ROWS / loci))
+    share = checked_share(count, loci)
     rows = screen.random_loci(int(np.ceil(share * loci)), 1)
     too_few = {"reason": "too few pairs are listed to estimate a recall"}
     if (checked := round(count * share * (2 - share))) < FEWEST_CHECKED_PAIRS:
