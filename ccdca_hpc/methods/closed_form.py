@@ -18,7 +18,7 @@ def default_pseudocount(data: Observations, method: str) -> float:
     """Two-state sites have few parameters, so their pseudocount can fade as the samples outnumber the sites."""
     if method == "mi":
         return 1 / (1 + data.effective_samples)
-    if method == "gaussian" or data.sites.sizes.max() > 2:
+    if method == "gaussian" or data.sites.sizes.mean() >= 3:
         return PUBLISHED_PSEUDOCOUNT
     return min(PUBLISHED_PSEUDOCOUNT, len(data.sites) / (len(data.sites) + data.effective_samples))
 

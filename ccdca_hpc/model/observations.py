@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.model.frequencies import Frequencies
+from ccdca_hpc.model.planes import MISSING as MISSING
 from ccdca_hpc.model.sites import Floats, Integers, Sites
-
-MISSING = 255
 
 
 @dataclass(frozen=True, eq=False)

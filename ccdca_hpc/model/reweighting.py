@@ -9,6 +9,7 @@ from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.tasks import TaskMap, in_turn
 
+IDENTITY = 0.8
 BLOCK = 512
 TASK_BLOCKS = 8
 

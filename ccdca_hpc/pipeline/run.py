@@ -7,10 +7,10 @@ from typing import Any
 from ccdca_hpc.pipeline.ancestry import trace_ancestry
 from ccdca_hpc.pipeline.estimate import announce
 from ccdca_hpc.pipeline.findings import finding_table, judge_findings, link_table, short_range_table
-from ccdca_hpc.pipeline.fitting import fit_loci
 from ccdca_hpc.pipeline.importing import Source, as_input
+from ccdca_hpc.pipeline.inference import infer_links
+from ccdca_hpc.pipeline.methods import infer_by_method
 from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
-from ccdca_hpc.pipeline.scoring import rank_links
 from ccdca_hpc.pipeline.screening import choose_min_distance, compress, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
 from ccdca_hpc.pipeline.tabulate import screen_results
@@ -41,12 +41,11 @@ def run(
         )
         results = screen_results(runner, cohort, ancestry, settings, screened, min_distance)
         kept = compress(runner, cohort, ancestry, settings, screened, min_distance)
-        fitted = fit_loci(runner, cohort, settings, kept)
-        ranked = rank_links(runner, cohort, ancestry, fitted, settings, min_distance)
+        infer = infer_by_method if settings.holds_couplings else infer_links
+        inferred = infer(runner, cohort, ancestry, settings, kept, min_distance)
+        ranked, was_fitted, converged = inferred.ranked, inferred.fitted, inferred.converged
         judged = judge_findings(runner, cohort.genotypes.loci, ancestry.linkage, ranked)
 
-        was_fitted = fitted.patterns.pattern_of >= 0
-        converged = was_fitted & fitted.converged[fitted.patterns.pattern_of]
         links = link_table(runner, cohort, settings, ranked, judged)
         links["converged"] = converged[ranked.listed.first] & converged[ranked.listed.second]
         findings = finding_table(runner, cohort, ancestry, links, judged)
@@ -64,14 +63,15 @@ def run(
         results.summary.update(
             compressed=kept is not None,
             fitted_loci=int(was_fitted.sum()),
-            conditioned_loci=fitted.conditioned,
             unconverged_loci=int((was_fitted & ~converged).sum()),
-            mean_iterations=float(fitted.iterations.mean()),
-            penalty=fitted.penalty,
+            method=settings.method,
+            **inferred.summary,
             score_floor=ranked.floor,
             calibrated=judged.calibrated,
         )
-        results.warnings.extend([*search_warnings(runner.provenance), *_run_warnings(results.summary)])
+        results.warnings.extend(
+            [*search_warnings(runner.provenance), *inferred.warnings, *_run_warnings(results.summary)]
+        )
         return publish_results(runner, results, cohort.genotypes, side_files)
 
 

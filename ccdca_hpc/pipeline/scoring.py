@@ -46,10 +46,13 @@ def rank_links(
         "rank", lambda: search.long_range.best(leaders.pairs, search.count), after=["score result"]
     )
     listed = pairs.take(slice(settings.max_rows))
-    # Just under the last score, so that pairs which tie with it still count.
-    floor = float(np.nextafter(pairs.value[strong - 1], 0, dtype=np.float32)) if len(pairs) >= strong else 0.0
     couplings = listed.value if settings.by_coupling else _couplings(runner, coupling, listed)
-    return Ranked(pairs, listed, couplings, pairs.take(slice(strong)), floor)
+    return Ranked(pairs, listed, couplings, pairs.take(slice(strong)), strong_floor(pairs, strong))
+
+
+def strong_floor(pairs: Pairs, strong: int) -> float:
+    """Just under the last strong score, so that pairs which tie with it still count."""
+    return float(np.nextafter(pairs.value[strong - 1], 0, dtype=np.float32)) if len(pairs) >= strong else 0.0
 
 
 def _couplings(runner: Runner, coupling: Coupling, links: Pairs) -> NDArray[np.float32]:

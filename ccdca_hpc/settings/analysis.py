@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.settings.methods import CLOSED_FORMS, METHODS
 from ccdca_hpc.settings.option import Options, flag, option
 
 MOST_ROWS = 50_000_000
@@ -11,6 +12,7 @@ DEFAULT_ROWS = 100_000
 COMMON_FREQUENCY = 0.01
 DIPLOID_COUNT = 5
 IDENTITY = 0.9
+METHOD_PAIRS = 3000
 
 STATISTICS = ("mi", "correlation", "tree")
 
@@ -18,6 +20,7 @@ CCPLM = "ccplm"
 CCPLM_PAIRS = 30_000
 CCPLM_PENALTY = 0.1
 FIXED_BY_CCPLM = (
+    "method",
     "min_count",
     "max_missing",
     "search",
@@ -116,6 +119,10 @@ class ScreenSettings(Filters):
 
 @dataclass(frozen=True)
 class Settings(ScreenSettings):
+    method: str = option(
+        "plm", str, f"How couplings are inferred. All but plm fit only the loci of --top-pairs ({METHOD_PAIRS:,}).",
+        choices=METHODS,
+    )  # fmt: skip
     penalty: float | None = option(
         None,
         float,
@@ -135,6 +142,20 @@ class Settings(ScreenSettings):
     max_iterations: int = option(
         500, int, "A locus that needs more is reported as not converged.", metavar="N", low=1
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.penalty and self.method in CLOSED_FORMS:
+            raise InputError(f"--method {self.method} has no --penalty; leave it out")
+
+    @property
+    def holds_couplings(self) -> bool:
+        """Every method but the dual pseudolikelihood holds a matrix of all its couplings."""
+        return self.method != "plm"
+
+    @property
+    def pairs_asked(self) -> int | None:
+        return super().pairs_asked or (METHOD_PAIRS if self.holds_couplings else None)
 
     @property
     def compressor(self) -> str:

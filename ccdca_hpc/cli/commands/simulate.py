@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.settings.execution import Execution
+from ccdca_hpc.settings.simulate import Bacteria, ErdosRenyi, PowerLaw, SherringtonKirkpatrick
+
+
+@click.group(epilog=example("ccdca simulate power-law --sites 200 --samples 5000 -o model"))
+def command() -> None:
+    """Make data whose true couplings are known."""
+
+
+def add_system(name: str, system: type[SherringtonKirkpatrick | ErdosRenyi | Bacteria], help: str) -> None:
+    @command.command(name, help=help)
+    @output_folder
+    @options_of(system, Execution, without=["part", "memory"])
+    def subcommand(output: Path, **options: Any) -> None:
+        from ccdca_hpc.pipeline.simulating import simulate_system
+
+        results = simulate_system(build(system, options), output, build(Execution, options))
+        for warning in results.warnings:
+            click.echo(f"Warning: {warning}")
+        data = str(output / "samples.txt")
+        if length := results.summary.get("genome_length"):
+            data = f"{output / 'snps.fasta'} --positions {output / 'snps.pos'} --genome-length {length}"
+        click.echo(f"Data: {data}\nTrue couplings: {output / 'couplings.tsv'}")
+
+
+add_system("sk", SherringtonKirkpatrick, "The Sherrington-Kirkpatrick spin glass.")
+add_system("power-law", PowerLaw, "Spins with couplings of random sign and power-law size.")
+add_system("erdos-renyi", ErdosRenyi, "A Potts model on a random graph.")
+add_system("population", Bacteria, "Bacterial genomes with planted epistatic pairs.")

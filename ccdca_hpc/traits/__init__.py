@@ -1,0 +1,1 @@
+"""Traits as functions of the genome: P(t | x)."""
