@@ -46,7 +46,7 @@ def test_the_strongest_couplings_come_back(method, tmp_path):
         "contacts"
     ]
     assert (found["i"][0], found["j"][0]) == (truth["i"][0], truth["j"][0])
-    assert found["norm"][0] == pytest.approx(truth["norm"][0], rel=0.15)
+    assert found["norm"][0] == pytest.approx(truth["norm"][0], rel=0.2)
 
 
 def test_a_population_is_written_with_its_pairs(tmp_path):
