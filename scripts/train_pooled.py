@@ -16,13 +16,11 @@ from ccdca_hpc.contacts import pooled
 from ccdca_hpc.contacts.precision import ranked_pairs
 
 PENALTY = 1e-4
-CANDIDATES_PER_SITE = 4
-"""Only pairs that could reach the top of a list are trained on: their order is what users see."""
 
 
 def examples(known, features):
-    pairs = ranked_pairs(sum(features.values()), SEPARATION, known.family.numbers)
-    covered = np.flatnonzero(~np.isnan(known.distances[pairs]))[: CANDIDATES_PER_SITE * len(known.distances)]
+    pairs = ranked_pairs(features["peak"], SEPARATION, known.family.numbers)
+    covered = np.flatnonzero(~np.isnan(known.distances[pairs]))
     pairs = pairs[0][covered], pairs[1][covered]
     inputs = np.column_stack([np.ones(len(covered)), *(value[pairs] for value in features.values())])
     return inputs, known.distances[pairs] < CUTOFF, np.full(len(covered), 1 / len(covered))
@@ -51,7 +49,9 @@ def main():
 
     known = read_known(arguments.families)
     scores = [{method: one.scores(method, arguments.cache) for method in pooled.METHODS} for one in known]
-    features = [pooled.pair_features(own) for own in scores]
+    features = [
+        pooled.pair_features(own, one.family.codes == 0) for one, own in zip(known, scores, strict=True)
+    ]
     cases = [examples(*family) for family in zip(known, features, strict=True)]
     rows = {
         method: [one.precision(own[method].score) for one, own in zip(known, scores, strict=True)]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from ccdca_hpc.model.chain import Chain
 from ccdca_hpc.model.compression import symbol_counts
@@ -102,6 +101,8 @@ def _align(profile: Floats, background: Floats, codes: NDArray) -> tuple[float, 
 
 
 def _distances(chain: Chain, residues: NDArray) -> Floats:
+    from scipy.spatial.distance import cdist  # slow to load, and needed only with a structure
+
     first, last = residues.min(), residues.max()
     starts = chain.starts[first : last + 2]
     atoms = chain.atoms[starts[0] : starts[-1]]

@@ -30,15 +30,22 @@ NEIGHBOURS = {
 }
 """Offsets (Δi, Δj), each with its opposite."""
 REACH = 4
+PEAK = 1.0
+"""A score above this stands out from the noise, and gets a slope of its own."""
+RARE_GAPS = 0.01
 
 
-def pair_features(scores: Mapping[str, PairScores]) -> dict[str, Floats]:
-    """Matrices over sites, on a scale that is the same for every family."""
+def pair_features(scores: Mapping[str, PairScores], gaps: NDArray[np.bool_]) -> dict[str, Floats]:
+    """Matrices over sites, on a scale that is the same for every family. `gaps` is [sequence, site]."""
     features = {f"{method} norm": _standard(scores[method].score) for method in METHODS[1:]}
     for method in METHODS[:2]:
         features[f"{method} information"] = _standard(average_product_correction(scores[method].information))
-    count = len(scores[METHODS[0]].score)
-    distant = np.triu((features["plm-symmetric norm"] + features["mean-field norm"]) / 2, CHAIN_NEIGHBOURS)
+    count, leading = gaps.shape[1], features["plm-symmetric norm"]
+    features["peak"] = (leading - PEAK).clip(0)
+    covariance = np.cov(gaps, rowvar=False, dtype=np.float32).astype(np.float64)
+    spread = np.sqrt(covariance.diagonal() + RARE_GAPS)
+    features["shared gaps"] = np.abs(covariance) / np.outer(spread, spread)
+    distant = np.triu(leading, CHAIN_NEIGHBOURS)
     around = np.pad(distant + distant.T, REACH)
     for name, offsets in NEIGHBOURS.items():
         corners = [(REACH + sign * i, REACH + sign * j) for i, j in offsets for sign in (1, -1)]

@@ -26,7 +26,7 @@ def default_pseudocount(data: Observations, method: str) -> float:
 def fit_closed_form(data: Observations, settings: Fitting, map_tasks: TaskMap) -> PottsFit:
     method = settings.method
     share = default_pseudocount(data, method) if settings.pseudocount is None else settings.pseudocount
-    frequencies = data.frequencies().with_pseudocount(share)
+    frequencies = data.frequencies().with_pseudocount(share, in_place=True)
     single, details = frequencies.single.copy(), {"pseudocount": share}
     if method == "mi":
         return PottsFit(potts.independent_pairs(frequencies), single, details)

@@ -36,13 +36,15 @@ class Frequencies:
         """The covariance matrix, c_ij(a,b) = p_ij(a,b) − p_i(a) p_j(b)."""
         return self.pair - np.outer(self.single, self.single)
 
-    def with_pseudocount(self, share: float) -> "Frequencies":
+    def with_pseudocount(self, share: float, *, in_place: bool = False) -> "Frequencies":
         """Mixes in the uniform distribution: (1 − α) p_i + α/q_i, and (1 − α) p_ij + α/(q_i q_j)."""
-        uniform, pair = 1 / self.sites.sizes[self.sites.site_of], np.empty_like(self.pair)
+        uniform, pair = 1 / self.sites.sizes[self.sites.site_of], self.pair if in_place else self.pair.copy()
+        single = (1 - share) * self.single + share * uniform
         for site, size in enumerate(self.sites.sizes):
             span = self.sites.span(site)
-            pair[span] = (1 - share) * self.pair[span] + share / size * uniform
-            pair[span, span] = np.diag((1 - share) * self.single[span] + share / size)
+            pair[span] *= 1 - share
+            pair[span] += share / size * uniform
+            pair[span, span] = np.diag(single[span])
         return Frequencies(self.sites, pair)
 
     def restricted_to(self, chosen: Integers) -> "Frequencies":

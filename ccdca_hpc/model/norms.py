@@ -9,7 +9,8 @@ from ccdca_hpc.model.sites import Floats
 
 def block_norms(model: PottsModel) -> Floats:
     """F_ij = √Σ_ab J_ij(a,b)², in the gauge that the model is in."""
-    return np.sqrt(model.sites.block_sums(model.couplings**2))
+    rows = (model.couplings[model.sites.span(site)] for site in range(len(model.sites)))
+    return np.sqrt(model.sites.sums(np.array([np.einsum("ab,ab->b", own, own) for own in rows]), axis=1))
 
 
 def frobenius_norms(model: PottsModel) -> Floats:

@@ -158,7 +158,7 @@ def _pool(
             fit = None
             fit, scores[method] = _fit(runner, family, own, Fitting(method))
             warnings += fit.warnings
-        odds.append(pooled.log_odds(pooled.pair_features(scores)))
+        odds.append(pooled.log_odds(pooled.pair_features(scores, family.codes == 0)))
     assert fit
     probability = pooled.pool_alignments(odds[::-1], places, [own.sum() for own in weights])
     return replace(fit, warnings=warnings), replace(scores[pooled.METHODS[-1]], score=probability)

@@ -18,6 +18,8 @@ FORMAT_VERSION = (1, 0)
 """A new minor version only adds; readers refuse a newer major one."""
 
 CHUNK_BYTES = 1 << 18
+UNPACKED_FLOATS = 1 << 22
+"""Gzip saves a tenth of measured numbers, which for this many is not worth its time."""
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -68,14 +70,15 @@ def write_array(group: h5py.Group, name: str, values: NDArray, *, growing: bool 
         values = encoded.astype(h5py.string_dtype(length=encoded.itemsize))[index]
     row = tuple(max(1, size) for size in values.shape[1:])
     rows = max(1, CHUNK_BYTES // (values.itemsize * int(np.prod(row))))
+    packed = values.dtype.kind != "f" or values.size < UNPACKED_FLOATS
     group.create_dataset(
         name,
         data=values,
         chunks=(rows if growing else max(1, min(rows, len(values))), *row),
         maxshape=(None, *row),
-        compression="gzip",
-        compression_opts=1,
-        shuffle=values.dtype.kind in "if",
+        compression="gzip" if packed else None,
+        compression_opts=1 if packed else None,
+        shuffle=packed and values.dtype.kind in "if",
         fletcher32=True,
     )
 
