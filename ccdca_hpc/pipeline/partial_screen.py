@@ -1,5 +1,6 @@
 """Exact screens of part of the pairs: of some loci, of some rows, or of those that can still reach the top."""
 
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -130,12 +131,14 @@ class PartialScreen:
         else:
             tasks = plan_rows(patterns.blocks, int(patterns.pattern_of[rows].max()) + 1, self.tile_samples)
         highest = {block.start: ceilings[original[block.start]] for block in patterns.blocks}
-        sides = np.array([[max(highest[block.start] for block in side) for side in task] for task in tasks])
-        limits = np.full(len(tasks), np.inf) if track_best else self.measure.bound(*sides.T)
-        if stand_in:
-            limits = np.full(len(tasks), np.finfo(float).max)
+
+        def ceiling(block: slice, columns: list[slice]) -> float:
+            if track_best or stand_in:
+                return np.inf if track_best else sys.float_info.max
+            return self.measure.bound(highest[block.start], max(highest[other.start] for other in columns))
+
         measure = replace(stand_in or self.measure, patterns=patterns)
-        leaders = search_bounded_tiles(self.runner, stage, measure, search, tasks, limits, f"{stage} order")
+        leaders = search_bounded_tiles(self.runner, stage, measure, search, tasks, ceiling, f"{stage} order")
 
         def translate() -> Part:
             best = np.full(len(cohort.genotypes) * track_best, np.nan, np.float32)

@@ -1,10 +1,10 @@
 """The search of tiles for their best pairs, as tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ccdca_hpc.pairs.tiles import Measure, TileTask, plan_tiles
 from ccdca_hpc.pairs.top import Leaders, TopSearch
@@ -46,14 +46,22 @@ def search_bounded_tiles(
     measure: Measure,
     search: TopSearch,
     tasks: list[TileTask],
-    ceilings: NDArray[np.float64],
+    ceiling: Callable[[slice, list[slice]], float],
     after: str,
 ) -> Leaders:
-    """Tasks go in waves, highest ceiling first. One whose ceiling is under the floor so far is never run."""
+    """Tasks go in waves, highest ceiling first. Rows whose ceiling is under the floor so far are left out."""
+    by_row = [[ceiling(rows, task.columns) for rows in task.rows] for task in tasks]
+    ceilings = np.array([max(rows) for rows in by_row])
     order, start, found = np.argsort(-ceilings, kind="stable"), 0, search.merge([])
-    ends = np.ceil(WAVE_ENDS * len(tasks)).clip(FEWEST_IN_WAVE if np.isfinite(ceilings).all() else len(tasks))
-    for number, end in enumerate(np.unique(ends.astype(int)), 1):
-        wave = [tasks[task] for task in order[start:end] if ceilings[task] > found.floor]
+    fewest = FEWEST_IN_WAVE if np.isfinite(ceilings).all() else len(tasks)
+    for number, end in enumerate(np.unique(np.ceil(WAVE_ENDS * len(tasks)).clip(fewest).astype(int)), 1):
+        wave = [
+            TileTask(
+                list(compress(tasks[task].rows, np.greater(by_row[task], found.floor))), tasks[task].columns
+            )
+            for task in order[start:end]
+            if ceilings[task] > found.floor
+        ]
         if not wave:
             break
         stage = f"{name} wave {number}"

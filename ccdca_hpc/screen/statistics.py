@@ -45,13 +45,30 @@ class MutualInformation:
         return WeightClasses(self.weights[self.samples] * (len(self.weights) / len(self.samples)))
 
     def ceilings(self, loci: NDArray) -> NDArray[np.float64]:
-        """MI is at most the entropy of either locus, which a partner with the most states smooths most."""
-        planes, partner = self.genotypes.planes.take(loci), int(self.genotypes.planes.alleles.max()) + 1
-        starts, depths, weight = planes.offsets[:-1], np.diff(planes.offsets), self.weights.sum()
-        minor, added = planes.weigh(self.weights), self.pseudocount * partner
-        total = weight + added * (depths + 1)
-        major = (weight - np.add.reduceat(minor, starts) + added) / total
-        return entr(major.clip(0)) + np.add.reduceat(entr((minor + added) / np.repeat(total, depths)), starts)
+        """The MI of each locus with its best conceivable partner.
+
+        MI is convex in the partner's probabilities given the locus, so it is largest where they are 0 or 1. Then
+        only the partner's entropy is left to choose, and it is largest if the partner merges no states.
+        """
+        planes, c, weight = self.genotypes.planes.take(loci), self.pseudocount, self.weights.sum()
+        minor, depths, best = planes.weigh(self.weights), np.diff(planes.offsets), np.zeros(len(loci))
+        for depth in np.unique(depths).tolist():
+            index, states = np.flatnonzero(depths == depth), depth + 1
+            shares = minor[planes.offsets[index, None] + np.arange(depth)]
+            shares = np.c_[(weight - shares.sum(1)).clip(0), shares]
+            for partner in range(2, int(self.genotypes.planes.alleles.max()) + 2):
+                total = weight + c * states * partner
+                own = entropy((shares + c * partner) / total, 1)
+                joint = entropy((shares + c) / total, 1) + states * (partner - 1) * entr(c / total)
+                if partner >= states:
+                    other = entropy((shares + c * states) / total, 1) + (partner - states) * entr(
+                        c * states / total
+                    )
+                else:  # at best, all but its largest state are equal
+                    top = ((shares.max(1) + c * states) / total).clip(1 / partner, 1)
+                    other = entr(top) + (partner - 1) * entr((1 - top) / (partner - 1))
+                best[index] = np.maximum(best[index], np.minimum(own, own + other - joint))
+        return best + 1e-9
 
     def side(self, block: slice) -> Side:
         return Side(_planes(self.genotypes, self.patterns.loci(block), self.samples), self._classes)

@@ -93,3 +93,15 @@ def test_sparse_paths(simd, monkeypatch, path):
     (genotypes, states), weights = random_genotypes(rng, 333, 150), rng.random(333)
     measure = MutualInformation(genotypes, all_patterns(genotypes), weights, 0.5)
     check(measure, lambda i, j: plain_mi(states[i], states[j], weights, 0.5))
+
+
+@pytest.mark.parametrize("pseudocount", [0, 0.5])
+@pytest.mark.parametrize("samples", [4, 12, 200])
+def test_no_partner_passes_a_ceiling(samples, pseudocount):
+    rng = np.random.default_rng(samples)
+    (genotypes, _), loci = random_genotypes(rng, samples, 300), np.arange(300)
+    measure = MutualInformation(genotypes, all_patterns(genotypes), rng.random(samples), pseudocount)
+    best = measure.exact(loci.repeat(300), np.tile(loci, 300)).reshape(300, 300).max(1)
+    ceilings = measure.ceilings(loci)
+    assert (best <= ceilings).all()
+    assert np.median(best / ceilings) > 0.8
