@@ -23,13 +23,19 @@ class TestedClusters:
     p: Floats  # adjusted for all the clusters tested
 
 
-def strongest_clusters(table: ClusterTable, linked: NDArray[np.bool_], count: int) -> list[Integers]:
-    """Of three or more sites, no two of them linked, by decreasing |ΔS|."""
+def strongest_clusters(
+    table: ClusterTable, linked: NDArray[np.bool_], significant: NDArray[np.bool_], count: int
+) -> list[Integers]:
+    """By decreasing |ΔS|, those of three or more sites that hold a significant pair and no linked one.
+
+    The sites were picked from a whole genome for their correlation, which no permutation repeats. Without a
+    significant pair, clusters would stand out even where nothing interacts.
+    """
     found: list[tuple[float, Integers]] = []
     for level in table.levels[2:LARGEST_TESTED]:
-        members = level.members
-        apart = linked[members[:, :, None], members[:, None]].sum(axis=(1, 2)) == members.shape[1]
-        found += zip(np.abs(level.entropies[apart]), members[apart], strict=True)
+        pairs = level.members[:, :, None], level.members[:, None]
+        kept = significant[pairs].any(axis=(1, 2)) & ~np.triu(linked[pairs], 1).any(axis=(1, 2))
+        found += zip(np.abs(level.entropies[kept]), level.members[kept], strict=True)
     return [members for _, members in sorted(found, key=lambda entry: -entry[0])[:count]]
 
 

@@ -65,9 +65,12 @@ def refine_findings(
 
     fits = [fitted for part in runner.map("fit groups", len(parts), fit) for fitted in part]
     linked = distances[np.ix_(groups.loci, groups.loci)] <= linkage.distance
-    tested = permute_within_lineages(
-        carriers, strongest_clusters(table, linked, limit // CLUSTERS_PER_TEST), runner.map
-    )
+    # Too few findings to calibrate q also means that there was little to pick them from.
+    trusted = findings["significant"][: len(leads)] | (not results.summary["calibrated"])
+    significant = np.zeros((len(groups.loci) + 1,) * 2, bool)
+    significant[tuple(groups.site_of[numbered[trusted]].T)] = True
+    strongest = strongest_clusters(table, linked, significant, limit // CLUSTERS_PER_TEST)
+    tested = permute_within_lineages(carriers, strongest, runner.map)
 
     couplings = _coupling_table(loci, ends, groups, fits)
     for name in ("links", "findings"):

@@ -31,6 +31,7 @@ def draw_samples(
     *,
     start: Floats | None = None,
     mixing: Mixing | None = None,
+    widest_spacing: int = 1024,
     map_tasks: TaskMap = in_turn,
 ) -> Samples:
     """Burn-in and spacing follow from a mixing check, unless its result is given.
@@ -40,12 +41,13 @@ def draw_samples(
     sampler, sites = sampler_of(model), model.sites
     single = 1 / sites.sizes[sites.site_of] if start is None else start
     found = mixing or check_mixing(sampler, single, [seed, 0], map_tasks)
-    batches = min(sampler.batch_count(count * found.spacing), -(-count // CHAINS))
+    spacing = min(found.spacing, widest_spacing)
+    batches = min(sampler.batch_count(count * spacing), -(-count // CHAINS))
 
     def draw(number: int) -> Integers:
         batch = Batch(sampler, independent_states(sites, single, [seed, 1, number]), [seed, 1, number])
         batch.burn_in(found.burn_in)
-        return batch.samples(-(-count // (batches * CHAINS)), found.spacing)
+        return batch.samples(-(-count // (batches * CHAINS)), spacing)
 
     states = np.concatenate(list(map_tasks("sample", batches, draw)), axis=1)
     return Samples(states.reshape(-1, len(sites))[:count], found)

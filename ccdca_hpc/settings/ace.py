@@ -14,7 +14,7 @@ MIN_FREQUENCY = 0.05
 class Weighting(Options):
     identity: float | None = option(
         None, float, "Sequences that match at this share of sites share one weight.  "
-        "[default: 0.8 for alignments; no reweighting for numbers]", metavar="F", low=0, high=1,
+        "[default: 0.8 for alignments; no reweighting for numbers]", metavar="F", low=0.01, high=1,
     )  # fmt: skip
     no_reweight: bool = option(False, bool, "Give every sequence the same weight.")
     samples: float | None = option(
@@ -120,7 +120,7 @@ class SampleSettings(Seed):
 @dataclass(frozen=True)
 class CheckSettings(Seed, Weighting):
     count: int | None = option(
-        None, int, "Samples to draw from the model.  [default: 100 B, from 100,000 to 10 million]",
+        None, int, "Samples to draw from the model.  [default: 200 B, from 100,000 to 10 million]",
         metavar="N", low=1000, high=10**9,
     )  # fmt: skip
     gamma: float | None = option(

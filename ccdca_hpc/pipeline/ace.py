@@ -1,0 +1,108 @@
+"""`ccdca ace`: a Potts model that reproduces the data's frequencies."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from ccdca_hpc.ace.fit import fit_ace
+from ccdca_hpc.errors import InputError
+from ccdca_hpc.formats.ace_files import read_contacts
+from ccdca_hpc.model import compression, gauge
+from ccdca_hpc.model.alphabet import Alphabet
+from ccdca_hpc.model.family import Family
+from ccdca_hpc.model.frequencies import Frequencies
+from ccdca_hpc.model.sites import Floats, Integers
+from ccdca_hpc.pipeline import observations
+from ccdca_hpc.pipeline.ace_results import ace_results, write_ace_outputs
+from ccdca_hpc.pipeline.observations import Data, Observations, name_of
+from ccdca_hpc.runtime.job import open_job
+from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.settings.ace import MIN_FREQUENCY, AceSettings, States
+from ccdca_hpc.settings.execution import Execution
+from ccdca_hpc.settings.option import flag
+from ccdca_hpc.store.results import Results
+
+
+def run_ace(
+    data: Data, output: str | Path, settings: AceSettings | None = None, execution: Execution | None = None
+) -> Results:
+    """Fit by the adaptive cluster expansion, in the folder `output`. A second call resumes the first."""
+    settings = settings or AceSettings()
+    listed, recorded = settings.contacts, asdict(replace(settings, contacts=None))
+    with open_job(
+        output, "ace", lambda: observations.fingerprint(data, listed), recorded, execution
+    ) as runner:
+        runner.provenance["input"] = name_of(data)
+        observed = _observe(runner, data, settings)
+        sites = observed.frequencies.sites
+        contacts = runner.lead(lambda: read_contacts(listed, len(sites))) if listed else None
+        runner.say(
+            f"Sites: {len(sites):,}, with {sites.total:,} states. Effective samples: {observed.samples:,.1f}."
+        )
+        runner.once("settings", lambda: None, settings=recorded)  # every later stage depends on them
+        fit = fit_ace(
+            observed.frequencies,
+            observed.samples,
+            settings,
+            contacts=contacts,
+            map_tasks=runner.map,
+            say=runner.say,
+        )
+        results = ace_results(runner.provenance, fit, observed.alphabet)
+        runner.publish(lambda folder: write_ace_outputs(folder, results, fit))
+        return results
+
+
+def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observations:
+    read = runner.lead(lambda: observations.read_data(data))
+    if isinstance(read, Frequencies):
+        for field, _ in States.declared():
+            if getattr(settings, field.name) != field.default:
+                raise InputError(f"{name_of(data)}: frequencies fix the states; leave out {flag(field.name)}")
+        observations.check_size(read.sites.total, data)
+        return Observations(read, observations.given_samples(settings, data))
+    if read.codes.shape[1] < 2 or len(read.symbols) < 2:
+        raise InputError(f"{name_of(data)}: has one site or one state; give at least two of each")
+    observations.check_size(2 * read.codes.shape[1], data)
+    weights, samples = observations.weigh(runner, read, settings, data)
+    return runner.once(
+        "frequencies",
+        lambda: compressed_observations(read, weights, samples, settings, data),
+        settings=[samples, settings.min_frequency, settings.entropy_share, settings.gauge],
+    )
+
+
+def compressed_observations(
+    family: Family, weights: Floats, samples: float, settings: States, data: Data
+) -> Observations:
+    """With rare symbols grouped, and the gauge's state first at each site."""
+    counts = compression.symbol_counts(family.codes, len(family.symbols), weights)
+    if settings.entropy_share is None:
+        p0 = MIN_FREQUENCY if settings.min_frequency is None else settings.min_frequency
+        kept = compression.kept_by_frequency(counts, p0)
+    else:
+        kept = compression.kept_by_entropy(counts, settings.entropy_share)
+    alphabet = compression.compress(family.symbols, counts, kept)
+    alphabet = compression.with_references_first(alphabet, _references(settings.gauge, alphabet, counts))
+    sites = compression.sites_of(alphabet)
+    observations.check_size(sites.total, data)
+    return Observations(Frequencies.of(sites, alphabet.encode(family.codes), weights), samples, alphabet)
+
+
+def _references(name: str, alphabet: Alphabet, counts: Floats) -> Integers:
+    sites = compression.sites_of(alphabet)
+    match name.lower():
+        case "consensus":
+            return alphabet.encode(counts.argmax(axis=1)[None])[0]
+        case "gap":
+            return gauge.gap_states(alphabet)
+        case "grouped":
+            return gauge.grouped_states(sites, compression.state_frequencies(alphabet, counts), alphabet)
+    codes = observations.spelled_codes(name, alphabet.symbols, len(sites))
+    if codes is None:
+        raise InputError(
+            f"--gauge is {name[:40]!r}; choose consensus, gap, grouped, or a sequence of {len(sites)} of the "
+            "data's symbols. For the zero-sum gauge, add --gauge-invariant"
+        )
+    return alphabet.encode(np.array([codes]))[0]
