@@ -17,6 +17,9 @@ from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.pipeline import observations
 from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, load_model, model_fingerprint
 from ccdca_hpc.pipeline.observations import Data
+from ccdca_hpc.report.figures.generative import check_panels
+from ccdca_hpc.report.figures.panels import side_by_side
+from ccdca_hpc.report.figures.png import to_png
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.sampling import statistics
@@ -169,7 +172,5 @@ def _compare_samples(
 
 
 def _write(folder: Path, results: Results) -> None:
-    from ccdca_hpc.report.generative import draw_check  # Matplotlib loads slowly, and only one rank needs it
-
     write_results(folder / FILE_NAME, results)
-    draw_check({"model": results}, folder / "check.png")
+    (folder / "check.png").write_bytes(to_png(side_by_side("Model and data", check_panels(results), 3)))

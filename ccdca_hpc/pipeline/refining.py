@@ -15,10 +15,10 @@ from ccdca_hpc.pairs.lists import Pairs
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.tabulate import pair_columns
 from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.scoring.significance import SIGNIFICANT
 from ccdca_hpc.settings.analysis import CCPLM, Settings
 from ccdca_hpc.store.results import Results, Table
 
-ACE_TABLES = ["ace_couplings", "ace_clusters"]
 CALLS_PER_CLUSTER = 2_000
 FEWEST_CLUSTERS, MOST_CLUSTERS = 2_000, 20_000
 CLUSTERS_PER_SITE, LARGEST_GROUP = 500, 40
@@ -29,12 +29,12 @@ GROUPS_PER_TASK = 4
 
 def refine_findings(
     runner: Runner, loci: Loci, ancestry: Ancestry, settings: Settings, results: Results
-) -> list[str]:
-    """Adds ACE's columns to the links and findings, and tables of its own. Gives the names of those."""
+) -> None:
+    """Adds ACE's columns to the links and findings, and tables of its own."""
     findings, linkage, structure = results["findings"], ancestry.linkage, ancestry.structure
     leads = np.column_stack([findings["index1"], findings["index2"]])[: settings.ace_findings]
     if settings.preset == CCPLM or not len(leads):
-        return []
+        return
     ends, numbered = np.unique(leads, return_inverse=True)
     every = Carriers(structure.histories.planes(ends).states().T, structure.weights, ancestry.lineage)
     calls = len(every.weights) * results.summary["fitted_loci"]
@@ -47,7 +47,7 @@ def refine_findings(
         settings=[leads, limit],
     )
     if not len(groups):
-        return []
+        return
 
     carriers = every.of(groups.loci)
     table = ClusterTable(carriers.problem(), map_tasks=runner.map)
@@ -66,16 +66,21 @@ def refine_findings(
     fits = [fitted for part in runner.map("fit groups", len(parts), fit) for fitted in part]
     linked = distances[np.ix_(groups.loci, groups.loci)] <= linkage.distance
     # Too few findings to calibrate q also means that there was little to pick them from.
-    trusted = findings["significant"][: len(leads)] | (not results.summary["calibrated"])
+    trusted = (findings["q"][: len(leads)] <= SIGNIFICANT) | (not results.summary["calibrated"])
     significant = np.zeros((len(groups.loci) + 1,) * 2, bool)
     significant[tuple(groups.site_of[numbered[trusted]].T)] = True
     strongest = strongest_clusters(table, linked, significant, limit // CLUSTERS_PER_TEST)
     tested = permute_within_lineages(carriers, strongest, runner.map)
 
     couplings = _coupling_table(loci, ends, groups, fits)
-    for name in ("links", "findings"):
-        results[name].update(_link_columns(results[name], ends, groups, couplings))
-    results.tables.update(ace_couplings=couplings, ace_clusters=_cluster_table(loci, ends, groups, tested))
+    couplings["finding"] = np.full(len(couplings["group"]) + 1, np.nan)
+    np.fmin.at(couplings["finding"], _rows_of(findings, ends, groups)[0], findings["finding"])
+    couplings["finding"] = couplings["finding"][:-1]
+    for links in (results["links"], findings):
+        rows, signs = _rows_of(links, ends, groups)
+        links["ace_coupling"] = np.r_[couplings["ace_coupling"], np.nan][rows] * signs
+        links["ace_error"] = np.r_[couplings["ace_error"], np.nan][rows]
+    results.tables.update(ace_couplings=couplings, **_cluster_tables(loci, ends, groups, tested))
     results.summary["ace"] = {
         "groups": len(groups),
         "loci": len(groups.loci),
@@ -88,7 +93,6 @@ def refine_findings(
         "unconverged_groups": sum(not fitted.converged for fitted in fits),
     }
     results.warnings.extend(_warnings(results.summary["ace"]))
-    return ACE_TABLES
 
 
 def _coupling_table(loci: Loci, ends: NDArray, groups: Groups, fits: list[GroupFit]) -> Table:
@@ -107,20 +111,18 @@ def _coupling_table(loci: Loci, ends: NDArray, groups: Groups, fits: list[GroupF
     )
 
 
-def _link_columns(links: Table, ends: NDArray, groups: Groups, couplings: Table) -> Table:
-    """Empty for a link whose loci are not two sites of one group."""
+def _rows_of(links: Table, ends: NDArray, groups: Groups) -> tuple[NDArray, NDArray]:
+    """Each link's row among the couplings, or −1 unless its loci are two sites of one group; and its sign."""
     pairs = groups.pairs()
     row_of = np.full((len(groups.loci) + 1,) * 2, -1)
     row_of[pairs[:, 0], pairs[:, 1]] = row_of[pairs[:, 1], pairs[:, 0]] = np.arange(len(pairs))
     linked = np.array([links["index1"], links["index2"]])
     end = np.searchsorted(ends, linked).clip(max=len(ends) - 1)
     rows = row_of[tuple(np.where(ends[end] == linked, groups.site_of[end], -1))]
-    values = {name: np.r_[couplings[name], np.nan][rows] for name in ("ace_coupling", "ace_error")}
-    values["ace_coupling"] *= groups.sign[end].prod(axis=0)
-    return values
+    return rows, groups.sign[end].prod(axis=0)
 
 
-def _cluster_table(loci: Loci, ends: NDArray, groups: Groups, tested: TestedClusters) -> Table:
+def _cluster_tables(loci: Loci, ends: NDArray, groups: Groups, tested: TestedClusters) -> dict[str, Table]:
     def spelled(indices: NDArray) -> str:
         names = (
             [f"{name}:" for name in loci.names(indices)] if len(loci.replicons) > 1 else [""] * len(indices)
@@ -138,7 +140,12 @@ def _cluster_table(loci: Loci, ends: NDArray, groups: Groups, tested: TestedClus
         "p": tested.p,
         "stands_out": tested.p <= STANDS_OUT,
     }
-    return {name: column[np.argsort(tested.p, kind="stable")] for name, column in table.items()}
+    sites = np.concatenate([np.empty(0, int), *tested.members])
+    members = {
+        "cluster": np.repeat(np.arange(len(tested.p)), table["size"]),
+        "index": ends[groups.loci[sites]],
+    }
+    return {"ace_clusters": table, "ace_members": members}
 
 
 def _warnings(summary: dict) -> Iterator[str]:

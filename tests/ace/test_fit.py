@@ -74,7 +74,7 @@ def test_a_fit_that_falls_short_says_so(options, warning):
 
 
 def test_refinement_keeps_the_zeros_of_the_l0_penalty():
-    fit = fit_ace(sampled_problem(SIZES, 3, 2000).frequencies, 2000, Expanding(sparsity=1e-4))
+    fit = fit_ace(sampled_problem(SIZES, 3, 2000).frequencies, 2000, Expanding(sparsity=5e-4))
     assert fit.converged
     assert 0.05 < np.mean(fit.parameters == 0) < 0.9
     assert np.array_equal(np.isnan(fit.error_bars), fit.parameters == 0)

@@ -47,7 +47,7 @@ def test_the_ends_of_a_chain_are_within_two_error_bars_of_zero():
 def test_copies_within_lineages_do_not_shrink_error_bars():
     states = chain(np.random.default_rng(0), 200, 3)
     copied = Carriers(states.repeat(10, axis=0), np.full(2000, 0.1), np.arange(200).repeat(10))
-    assert fitted(copied).errors == pytest.approx(fitted(unrelated(states)).errors, rel=0.2)
+    assert (fitted(copied).errors > 0.9 * fitted(unrelated(states)).errors).all()
 
 
 def test_monte_carlo_agrees_with_the_exact_fit(monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 
 from ccdca_hpc import Input, Settings, run, status
 from ccdca_hpc.simulate.population import GENOME_LENGTH, simulate_population
+from tests.helpers import read_table
 
 CHAIN = np.arange(50, 1200, 100)
 COUPLING = 2 * np.log(0.88 / 0.12)
@@ -37,6 +38,8 @@ def test_a_chain_has_only_its_own_links(chained, tmp_path):
     assert findings["ace_coupling"][0] == results["links"]["ace_coupling"][0] == table["ace_coupling"][row[0]]
     clusters = results["ace_clusters"]
     assert clusters["stands_out"][0]
+    assert "12 loci" in (tmp_path / "report.html").read_text()
+    assert len(read_table(tmp_path / "ace_clusters.tsv")) == len(clusters["p"])
     assert np.isin(np.array(clusters["loci"][0].split(), int), planted).all()
     assert max(stage.tasks for stage in status(tmp_path).stages if stage.name.startswith("clusters of")) > 1
 
