@@ -83,7 +83,7 @@ def fit_group(carriers: Carriers, expanded: Floats, seed: int) -> GroupFit:
         judge.longest_spacing = 4
         independent = expand(ClusterTable(problem), np.inf, Rules()).parameters
         start = min((parameters, independent), key=lambda start: judge.glance(start).errors.estimate.worst)
-        refined = refine(judge, start, MOST_STEPS, most_effort=16)
+        refined = refine(judge, start, MOST_STEPS, most_effort=8)
         parameters, converged = refined.parameters, refined.measurement.errors.high.worst < PRECISION
     inverse = uncertainty.inverse_hessian(problem, parameters, [seed])
     variances = np.maximum(

@@ -15,7 +15,7 @@ RATIO = 1.05
 LAST_STEP = int(math.log(1 / LOWEST_THRESHOLD, RATIO))
 HAND_OVER, LEAST_WORK = 40, 1e7
 """Before a refinement, clusters may cost this many times the work of all pairs, or this much work."""
-NEAR_TRIALS = 3
+NEAR_MODELS = 3
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,12 @@ def sweep_to_pass(table: ClusterTable, rules: Rules, judge: Judge, stride: int) 
 
 def sweep_for_start(table: ClusterTable, rules: Rules, judge: Judge, stride: int) -> Sweep:
     """Ends where refinement is the faster way on: clusters have grown costly, or the errors are near 1."""
-    near = []
+    near: set[int] = set()
 
     def is_near(trial: Trial) -> bool:
-        near.append(trial.measurement.errors.low.worst < 1)
-        return sum(near) >= NEAR_TRIALS
+        if trial.measurement.errors.low.worst < 1:
+            near.add(trial.expansion.selected_count)
+        return len(near) >= NEAR_MODELS
 
     most_work = max(HAND_OVER * pair_work(table.problem.sites), LEAST_WORK)
     return _descend(table, rules, judge.glance, stride, most_work, is_near)

@@ -16,7 +16,7 @@ WORK_PER_PARAMETER = 12
 """Work is counted in configurations summed. Handling one parameter costs as much as this many."""
 WORK_PER_TASK = 400_000
 MOST_TASKS = 1024
-SMALL_TASKS, SMALL_TASK = 8, 128
+SMALL_TASKS, SMALL_TASK = 8, 48
 """Cheap clusters are still spread: over this many tasks, of at least that many clusters."""
 
 

@@ -22,12 +22,12 @@ def minimise_whole(offsets: NDArray, pair: NDArray, penalty: Any, parameters: ND
 def add_clusters(offsets: NDArray, level: Any, chosen: NDArray, total: NDArray) -> None:
     """Adds Δh to the diagonal of a states × states matrix, and ΔJ above it."""
 
-def newton_step(
+def newton_steps(
     offsets: NDArray,
     pair: NDArray,
     free: NDArray,
     field_penalty: float,
     coupling_penalty: float,
-    gradient: NDArray,
+    gradients: NDArray,
 ) -> NDArray:
-    """The gradient times an inverse Hessian that is built from pairs of sites."""
+    """Each row of gradients, times an inverse Hessian that is built from pairs of sites."""

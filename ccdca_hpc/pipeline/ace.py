@@ -34,13 +34,13 @@ def run_ace(
         output, "ace", lambda: observations.fingerprint(data, listed), recorded, execution
     ) as runner:
         runner.provenance["input"] = name_of(data)
+        runner.once("settings", lambda: None, settings=recorded)  # every later stage depends on them
         observed = _observe(runner, data, settings)
         sites = observed.frequencies.sites
         contacts = runner.lead(lambda: read_contacts(listed, len(sites))) if listed else None
         runner.say(
             f"Sites: {len(sites):,}, with {sites.total:,} states. Effective samples: {observed.samples:,.1f}."
         )
-        runner.once("settings", lambda: None, settings=recorded)  # every later stage depends on them
         fit = fit_ace(
             observed.frequencies,
             observed.samples,
@@ -65,11 +65,10 @@ def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observations:
     if read.codes.shape[1] < 2 or len(read.symbols) < 2:
         raise InputError(f"{name_of(data)}: has one site or one state; give at least two of each")
     observations.check_size(2 * read.codes.shape[1], data)
-    weights, samples = observations.weigh(runner, read, settings, data)
+    family, weights, samples = observations.weighed_samples(runner, read, settings, data)
     return runner.once(
         "frequencies",
-        lambda: compressed_observations(read, weights, samples, settings, data),
-        settings=[samples, settings.min_frequency, settings.entropy_share, settings.gauge],
+        lambda: compressed_observations(family, weights, samples, settings, data),
     )
 
 

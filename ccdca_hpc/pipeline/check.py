@@ -54,8 +54,8 @@ def check_model(
         read = runner.lead(lambda: observations.read_data(data, fitted.alphabet))
         runner.once("settings", lambda: None, settings=settings)
         if isinstance(read, Family):
+            read, weights, samples = observations.weighed_samples(runner, read, settings, data)
             codes = observations.codes_in(fitted.alphabet, read, data)
-            weights, samples = observations.weigh(runner, read, settings, data)
             fitted = fitted if fitted.penalty else _consensus_first(fitted, codes, weights)
             states = fitted.alphabet.encode(codes)
             frequencies = runner.once(

@@ -1,7 +1,8 @@
 """The data that `ace` fits and `check` tests against: samples of states, or only their frequencies."""
 
 import hashlib
-from dataclasses import dataclass
+import itertools
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.formats import ace_files, streams
 from ccdca_hpc.formats.family import read_family
+from ccdca_hpc.model import gaps
 from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.family import SYMBOLS, Family
 from ccdca_hpc.model.frequencies import Frequencies
+from ccdca_hpc.model.gauge import GAP
 from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.pipeline.weighing import family_weights
 from ccdca_hpc.runtime.runner import Runner
@@ -78,18 +81,50 @@ def given_samples(settings: Weighting, data: Data) -> float:
     return settings.samples
 
 
-def weigh(runner: Runner, family: Family, settings: Weighting, data: Data) -> tuple[Floats, float]:
-    """The samples' weights, and B."""
-    identity = settings.identity or (IDENTITY if family.is_alignment else None)
-    weights = np.ones(len(family.codes))
-    if identity and not settings.no_reweight:
-        weights = family_weights(runner, family.codes, identity)
-    samples = settings.samples or float(weights.sum())
-    if samples < 2:
-        raise InputError(
-            f"{name_of(data)}: its {len(weights):,} samples count as fewer than two; give more, or --no-reweight"
+def weighed_samples(
+    runner: Runner, family: Family, settings: Weighting, data: Data
+) -> tuple[Family, Floats, float]:
+    """The samples without fragments or long gaps; their weights; and B."""
+    if family.is_alignment:
+        kept = ~gaps.fragments(family.codes == family.symbols.index(GAP), settings.max_gaps)
+        if not kept.all():
+            runner.say(f"Left out as fragments (--max-gaps): {(~kept).sum():,} of {len(kept):,} sequences.")
+        names = tuple(itertools.compress(family.names, kept))
+        family = replace(
+            family, codes=family.codes[kept], names=names, has_unknown=family.has_unknown[kept], focus=None
         )
-    return weights, samples
+    weights = _weights(runner, family, settings)
+    samples = settings.samples or float(weights.sum())
+    if min(samples, len(weights)) < 2:
+        raise InputError(
+            f"{name_of(data)}: {len(weights):,} usable samples count as fewer than two; give more, "
+            "raise --max-gaps, or add --no-reweight"
+        )
+    if family.is_alignment:
+        missing = gaps.in_long_runs(family.codes == family.symbols.index(GAP), settings.longest_gap)
+        if missing.any():
+            runner.say(
+                f"Filled at random, as long gaps (--longest-gap): {100 * missing.mean():.2g}% of the alignment."
+            )
+            family = replace(family, codes=gaps.filled_from_columns(family.codes, missing, weights))
+    return family, weights, samples
+
+
+def _weights(runner: Runner, family: Family, settings: Weighting) -> Floats:
+    identity, equal = (
+        settings.identity or (IDENTITY if family.is_alignment else None),
+        np.ones(len(family.codes)),
+    )
+    if settings.no_reweight or not identity or not len(equal):
+        return equal
+    weights = family_weights(runner, family.codes, identity)
+    if settings.identity is None and np.mean(1 / weights) > len(weights) / 2:
+        runner.say(
+            f"Most pairs of sequences match at {identity:.0%} of sites, so reweighting would leave "
+            f"{weights.sum():,.1f} samples. They are not reweighted; to insist, give --identity."
+        )
+        return equal
+    return weights
 
 
 def codes_in(alphabet: Alphabet, family: Family, data: Data) -> Integers:

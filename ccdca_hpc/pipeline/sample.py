@@ -38,7 +38,8 @@ def sample_model(
 
     with open_job(output, "sample", fingerprint, recorded, execution) as runner:
         fitted = runner.lead(lambda: load_model(model))
-        results, names, codes = Results(runner.provenance), (), None
+        names: tuple[str, ...] = ()
+        results, codes = Results(runner.provenance), None
         if scored is not None:
             names, codes = runner.lead(lambda: _read_sequences(scored, fitted))
             energies = runner.once(

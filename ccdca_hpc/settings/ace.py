@@ -14,8 +14,19 @@ MIN_FREQUENCY = 0.05
 class Weighting(Options):
     identity: float | None = option(
         None, float, "Sequences that match at this share of sites share one weight.  "
-        "[default: 0.8 for alignments; no reweighting for numbers]", metavar="F", low=0.01, high=1,
+        "[default: 0.8 for a diverse alignment; else no reweighting]", metavar="F", low=0.01, high=1,
     )  # fmt: skip
+    max_gaps: float = option(
+        0.5, float, "Leave out fragments: sequences with gaps at more than this share of the usually filled sites.",
+        metavar="F", low=0, high=1,
+    )  # fmt: skip
+    longest_gap: int = option(
+        2,
+        int,
+        "Longer runs of gaps are missing data, and are filled at random from their columns.",
+        metavar="N",
+        low=0,
+    )
     no_reweight: bool = option(False, bool, "Give every sequence the same weight.")
     samples: float | None = option(
         None, float, "B, the number of samples behind the frequencies. A .p file needs it.  "

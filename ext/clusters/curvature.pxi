@@ -115,16 +115,17 @@ def pair_entries(sizes):
     return ((sizes[:, first] + sizes[:, second] - 1) ** 2).sum(axis=1).max()
 
 
-def newton_step(const int64_t[::1] offsets, const double[:, ::1] pair, const uint8_t[::1] free,
-                double field_penalty, double coupling_penalty, const double[::1] gradient):
-    cdef int sites = offsets.shape[0] - 1
+def newton_steps(const int64_t[::1] offsets, const double[:, ::1] pair, const uint8_t[::1] free,
+                double field_penalty, double coupling_penalty, const double[:, ::1] gradients):
+    cdef int sites = offsets.shape[0] - 1, row
     cdef Memory memory = Memory()
     cdef Layout layout = new_layout(memory, sites, free.shape[0])
     cdef const int32_t[::1] members = np.arange(sites, dtype=np.int32)
     cdef Curvature curvature = Curvature(memory, pair.shape[0], free.shape[0], pair_entries(np.diff(offsets)[None]))
-    cdef double[::1] step = np.empty_like(gradient)
+    cdef double[:, ::1] steps = np.empty_like(gradients)
     with nogil:
         arrange(&layout, &members[0], sites, &offsets[0])
         curvature.measure(&layout, &pair[0, 0], &free[0], field_penalty, coupling_penalty)
-        curvature.divide(&gradient[0], &step[0])
-    return np.asarray(step)
+        for row in range(steps.shape[0]):
+            curvature.divide(&gradients[row, 0], &steps[row, 0])
+    return np.asarray(steps)

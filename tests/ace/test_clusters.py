@@ -13,7 +13,7 @@ from ccdca_hpc.ace.expansion import Rules, expand
 from ccdca_hpc.ace.problem import Penalty, Problem
 from ccdca_hpc.ace.table import ClusterTable, LimitReached
 from ccdca_hpc.ace.uncertainty import features
-from ccdca_hpc.kernels.clusters import minimise_whole, newton_step
+from ccdca_hpc.kernels.clusters import minimise_whole, newton_steps
 from tests.potts_models import exact_frequencies, random_model, sampled_problem
 
 
@@ -66,7 +66,7 @@ def test_the_curvature_is_exact_for_two_sites():
     hessian = np.cov(features(problem.listing, states).T, aweights=probabilities, bias=True)
     problem.penalty.add_curvature(problem.listing, hessian)
     gradient, free = np.random.default_rng(0).normal(size=11), np.ones(11, np.uint8)
-    step = newton_step(model.sites.offsets, problem.frequencies.pair, free, 1e-4, 0.01, gradient)
+    (step,) = newton_steps(model.sites.offsets, problem.frequencies.pair, free, 1e-4, 0.01, gradient[None])
     assert step == pytest.approx(np.linalg.solve(hessian, gradient))
 
 

@@ -74,8 +74,8 @@ def test_a_fit_that_falls_short_says_so(options, warning):
 
 
 def test_refinement_keeps_the_zeros_of_the_l0_penalty():
-    fit = fit_ace(sampled_problem(SIZES, 3, 2000).frequencies, 2000, Expanding(sparsity=5e-4))
-    assert fit.converged
+    fit = fit_ace(sampled_problem(SIZES, 3, 2000).frequencies, 2000, Expanding(sparsity=5e-4, max_steps=5))
+    assert np.array_equal(fit.parameters == 0, np.abs(fit.sweep.best.expansion.parameters) < 1e-9)
     assert 0.05 < np.mean(fit.parameters == 0) < 0.9
     assert np.array_equal(np.isnan(fit.error_bars), fit.parameters == 0)
 

@@ -84,6 +84,6 @@ def test_the_lucky_stop_of_the_original_does_not_pass(folder, p7):
     judge = Judge(p7, 0, in_turn, print)
     assert judge.test(numbers(folder / "p7-fixed.j")).errors.low.maximum > 1
     refined = np.array(lzma.decompress((folder / "p7-qls.j.xz").read_bytes()).split(), float)
-    assert astuple(judge.measure(refined, 1e6).errors.estimate) == pytest.approx(
+    assert astuple(judge.measure(refined, 3e6).errors.estimate) == pytest.approx(
         (0.135, 0.086, 0.96), rel=0.2
     )

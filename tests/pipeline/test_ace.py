@@ -77,11 +77,13 @@ def test_the_invariant_penalty_gives_one_model_in_any_gauge(fasta, tmp_path, gau
     assert (model.alphabet.state_of[:, 0] == 0).all() == (gauge == "gap")
 
 
-def test_only_alignments_are_reweighted(fasta, tmp_path):
+def test_only_diverse_alignments_are_reweighted(fasta, tmp_path):
     quick = AceSettings(threshold=1, no_refine=True)
     neighbours = ((STATES[:, None] == STATES).sum(axis=2) >= 7).sum(axis=1)
     assert run_ace(fasta, tmp_path / "a", quick).summary["samples"] == pytest.approx((1 / neighbours).sum())
     assert run_ace(STATES, tmp_path / "b", quick).summary["samples"] == 3000
+    one_population = np.hstack([LETTERS[:300], np.full((300, 32), b"W")])
+    assert run_ace(one_population, tmp_path / "c", quick).summary["samples"] == 300
 
 
 def test_a_conserved_site_is_fitted(tmp_path):
