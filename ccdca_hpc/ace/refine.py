@@ -14,7 +14,7 @@ LEAST_UNIT = 8192
 """Effort counts a step's sweeps in units of B, or of this many: shorter chains lag behind the model."""
 MOST_EFFORT = 2048
 GROWTH = 1.2
-PATIENCE = 60
+PATIENCE = 100
 """Steps without progress after which the refinement gives up. Costly steps count as several."""
 
 

@@ -13,9 +13,9 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.family import Family
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.pipeline import observations
+from ccdca_hpc.pipeline import potts_data
 from ccdca_hpc.pipeline.ace_results import ace_results, write_ace_outputs
-from ccdca_hpc.pipeline.observations import Data, Observations, name_of
+from ccdca_hpc.pipeline.potts_data import Data, Observed, name_of
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.ace import MIN_FREQUENCY, AceSettings, States
@@ -30,9 +30,7 @@ def run_ace(
     """Fit by the adaptive cluster expansion, in the folder `output`. A second call resumes the first."""
     settings = settings or AceSettings()
     listed, recorded = settings.contacts, asdict(replace(settings, contacts=None))
-    with open_job(
-        output, "ace", lambda: observations.fingerprint(data, listed), recorded, execution
-    ) as runner:
+    with open_job(output, "ace", lambda: potts_data.fingerprint(data, listed), recorded, execution) as runner:
         runner.provenance["input"] = name_of(data)
         runner.once("settings", lambda: None, settings=recorded)  # every later stage depends on them
         observed = _observe(runner, data, settings)
@@ -54,18 +52,18 @@ def run_ace(
         return results
 
 
-def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observations:
-    read = runner.lead(lambda: observations.read_data(data))
+def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observed:
+    read = runner.lead(lambda: potts_data.read_data(data))
     if isinstance(read, Frequencies):
         for field, _ in States.declared():
             if getattr(settings, field.name) != field.default:
                 raise InputError(f"{name_of(data)}: frequencies fix the states; leave out {flag(field.name)}")
-        observations.check_size(read.sites.total, data)
-        return Observations(read, observations.given_samples(settings, data))
+        potts_data.check_size(read.sites.total, data)
+        return Observed(read, potts_data.given_samples(settings, data))
     if read.codes.shape[1] < 2 or len(read.symbols) < 2:
         raise InputError(f"{name_of(data)}: has one site or one state; give at least two of each")
-    observations.check_size(2 * read.codes.shape[1], data)
-    family, weights, samples = observations.weighed_samples(runner, read, settings, data)
+    potts_data.check_size(2 * read.codes.shape[1], data)
+    family, weights, samples = potts_data.weighed_samples(runner, read, settings, data)
     return runner.once(
         "frequencies",
         lambda: compressed_observations(family, weights, samples, settings, data),
@@ -74,7 +72,7 @@ def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observations:
 
 def compressed_observations(
     family: Family, weights: Floats, samples: float, settings: States, data: Data
-) -> Observations:
+) -> Observed:
     """With rare symbols grouped, and the gauge's state first at each site."""
     counts = compression.symbol_counts(family.codes, len(family.symbols), weights)
     if settings.entropy_share is None:
@@ -85,8 +83,8 @@ def compressed_observations(
     alphabet = compression.compress(family.symbols, counts, kept)
     alphabet = compression.with_references_first(alphabet, _references(settings.gauge, alphabet, counts))
     sites = compression.sites_of(alphabet)
-    observations.check_size(sites.total, data)
-    return Observations(Frequencies.of(sites, alphabet.encode(family.codes), weights), samples, alphabet)
+    potts_data.check_size(sites.total, data)
+    return Observed(Frequencies.of(sites, alphabet.encode(family.codes), weights), samples, alphabet)
 
 
 def _references(name: str, alphabet: Alphabet, counts: Floats) -> Integers:
@@ -98,7 +96,7 @@ def _references(name: str, alphabet: Alphabet, counts: Floats) -> Integers:
             return gauge.gap_states(alphabet)
         case "grouped":
             return gauge.grouped_states(sites, compression.state_frequencies(alphabet, counts), alphabet)
-    codes = observations.spelled_codes(name, alphabet.symbols, len(sites))
+    codes = potts_data.spelled_codes(name, alphabet.symbols, len(sites))
     if codes is None:
         raise InputError(
             f"--gauge is {name[:40]!r}; choose consensus, gap, grouped, or a sequence of {len(sites)} of the "

@@ -14,9 +14,9 @@ from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.gauge import consensus_states
 from ccdca_hpc.model.potts import PottsModel
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.pipeline import observations
+from ccdca_hpc.pipeline import potts_data
 from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, load_model, model_fingerprint
-from ccdca_hpc.pipeline.observations import Data
+from ccdca_hpc.pipeline.potts_data import Data
 from ccdca_hpc.report.figures.generative import check_panels
 from ccdca_hpc.report.figures.panels import side_by_side
 from ccdca_hpc.report.figures.png import to_png
@@ -47,25 +47,25 @@ def check_model(
     settings = settings or CheckSettings()
 
     def fingerprint() -> str:
-        return model_fingerprint(model) + observations.fingerprint(data)
+        return model_fingerprint(model) + potts_data.fingerprint(data)
 
     with open_job(output, "check", fingerprint, asdict(settings), execution) as runner:
         fitted = runner.lead(lambda: load_model(model))
-        read = runner.lead(lambda: observations.read_data(data, fitted.alphabet))
+        read = runner.lead(lambda: potts_data.read_data(data, fitted.alphabet))
         runner.once("settings", lambda: None, settings=settings)
         if isinstance(read, Family):
-            read, weights, samples = observations.weighed_samples(runner, read, settings, data)
-            codes = observations.codes_in(fitted.alphabet, read, data)
+            read, weights, samples = potts_data.weighed_samples(runner, read, settings, data)
+            codes = potts_data.codes_in(fitted.alphabet, read, data)
             fitted = fitted if fitted.penalty else _consensus_first(fitted, codes, weights)
             states = fitted.alphabet.encode(codes)
             frequencies = runner.once(
                 "frequencies", lambda: Frequencies.of(fitted.model.sites, states, weights)
             )
         elif np.array_equal(read.sites.sizes, fitted.model.sites.sizes):
-            frequencies, samples = read, observations.given_samples(settings, data)
+            frequencies, samples = read, potts_data.given_samples(settings, data)
         else:
             raise InputError(
-                f"{observations.name_of(data)}: its sites or states are not the model's; give the frequencies "
+                f"{potts_data.name_of(data)}: its sites or states are not the model's; give the frequencies "
                 "that the model was fitted to, or samples"
             )
         penalty = fitted.penalty or Penalty(0)

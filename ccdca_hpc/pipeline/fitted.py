@@ -12,7 +12,7 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.gauge import consensus_states
 from ccdca_hpc.model.potts import PottsModel
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.pipeline.observations import fingerprint
+from ccdca_hpc.pipeline.potts_data import fingerprint
 from ccdca_hpc.store import potts
 from ccdca_hpc.store.hdf5 import is_hdf5
 from ccdca_hpc.store.results import FILE_NAME, Results, read_results

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.family import Family
 from ccdca_hpc.model.sites import Integers
-from ccdca_hpc.pipeline import observations
+from ccdca_hpc.pipeline import potts_data
 from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, load_model, model_fingerprint
 from ccdca_hpc.report.tables import write_table
 from ccdca_hpc.runtime.job import open_job
@@ -34,7 +34,7 @@ def sample_model(
     scored, recorded = settings.energies, asdict(replace(settings, energies=None))
 
     def fingerprint() -> str:
-        return model_fingerprint(model) + observations.fingerprint(scored)
+        return model_fingerprint(model) + potts_data.fingerprint(scored)
 
     with open_job(output, "sample", fingerprint, recorded, execution) as runner:
         fitted = runner.lead(lambda: load_model(model))
@@ -56,11 +56,11 @@ def sample_model(
 
 
 def _read_sequences(source: str | Path | NDArray, fitted: Fitted) -> tuple[tuple[str, ...], Integers]:
-    family = observations.read_data(source, fitted.alphabet)
+    family = potts_data.read_data(source, fitted.alphabet)
     if not isinstance(family, Family):
         raise InputError(f"{source}: holds frequencies; give --energies an alignment or a table of states")
     names = family.names or tuple(map(str, range(1, len(family.codes) + 1)))
-    return names, observations.codes_in(fitted.alphabet, family, source)
+    return names, potts_data.codes_in(fitted.alphabet, family, source)
 
 
 def _to_mutate(asked: str | None, fitted: Fitted, names: tuple[str, ...], codes: Integers | None) -> Integers:
@@ -70,7 +70,7 @@ def _to_mutate(asked: str | None, fitted: Fitted, names: tuple[str, ...], codes:
         if codes is not None and asked in (name, name.partition(" ")[0]):
             return codes[row]
     site_count = len(fitted.model.sites)
-    spelled = observations.spelled_codes(asked, fitted.alphabet.symbols, site_count)
+    spelled = potts_data.spelled_codes(asked, fitted.alphabet.symbols, site_count)
     if spelled is None or not fitted.alphabet.shares[np.arange(site_count), spelled].all():
         raise InputError(
             f"--mutate is {asked[:40]!r}; give {site_count} of the model's symbols, or a name in --energies"

@@ -102,7 +102,7 @@ class Expanding(Seed):
         200_000, int, "Most clusters of three or more sites to compute.", metavar="N", low=0, high=10**8
     )
     no_refine: bool = option(False, bool, "Skip the Monte Carlo refinement.")
-    max_steps: int = option(400, int, "Most steps of the refinement.", metavar="N", low=1, high=100_000)
+    max_steps: int = option(500, int, "Most steps of the refinement.", metavar="N", low=1, high=100_000)
     error_bars: str = option(
         "auto", str, "From the Hessian, or from pairs of sites. auto: the Hessian up to 2,000 parameters.",
         choices=("auto", "hessian", "pairs"),

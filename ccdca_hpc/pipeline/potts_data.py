@@ -16,8 +16,8 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.family import SYMBOLS, Family
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.gauge import GAP
+from ccdca_hpc.model.reweighting import identity_weights
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.pipeline.weighing import family_weights
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.ace import Weighting
 
@@ -30,7 +30,7 @@ MOST_STATES = 6_000
 
 
 @dataclass(frozen=True, eq=False)
-class Observations:
+class Observed:
     frequencies: Frequencies
     samples: float  # B
     alphabet: Alphabet | None = None
@@ -117,7 +117,7 @@ def _weights(runner: Runner, family: Family, settings: Weighting) -> Floats:
     )
     if settings.no_reweight or not identity or not len(equal):
         return equal
-    weights = family_weights(runner, family.codes, identity)
+    weights = identity_weights(family.codes, identity, runner.map)
     if settings.identity is None and np.mean(1 / weights) > len(weights) / 2:
         runner.say(
             f"Most pairs of sequences match at {identity:.0%} of sites, so reweighting would leave "
