@@ -3,7 +3,10 @@ from .errors import InputError as InputError
 from .errors import Stopped as Stopped
 from .methods.fit import fit_potts as fit_potts
 from .model.observations import Observations as Observations
+from .model.potts import PottsModel as PottsModel
 from .model.sites import Sites as Sites
+from .pipeline.ace import run_ace as run_ace
+from .pipeline.check import check_model as check_model
 from .pipeline.contacts import predict_contacts as predict_contacts
 from .pipeline.demo import demo as demo
 from .pipeline.dry_run import plan_run as plan_run
@@ -11,12 +14,16 @@ from .pipeline.importing import import_genotypes as import_genotypes
 from .pipeline.reporting import export_results as export_results
 from .pipeline.reporting import write_report as write_report
 from .pipeline.run import run as run
+from .pipeline.sample import sample_model as sample_model
 from .pipeline.screen import screen_loci as screen_loci
 from .pipeline.simulating import simulate_system as simulate_system
 from .pipeline.slurm import job_script as job_script
 from .pipeline.traits import model_traits as model_traits
 from .report.labels import labelled_table as labelled_table
 from .runtime.status import status as status
+from .settings.ace import AceSettings as AceSettings
+from .settings.ace import CheckSettings as CheckSettings
+from .settings.ace import SampleSettings as SampleSettings
 from .settings.analysis import ScreenSettings as ScreenSettings
 from .settings.analysis import Settings as Settings
 from .settings.cluster import Resources as Resources
@@ -31,6 +38,7 @@ from .settings.simulate import ErdosRenyi as ErdosRenyi
 from .settings.simulate import PowerLaw as PowerLaw
 from .settings.simulate import SherringtonKirkpatrick as SherringtonKirkpatrick
 from .settings.traits import TraitSettings as TraitSettings
+from .store.potts import stored_model as stored_model
 from .store.results import Results as Results
 from .store.results import read_results as read_results
 from .version import VERSION as VERSION

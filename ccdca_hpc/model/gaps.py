@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ccdca_hpc.model.sites import Integers
-
 
 def fragments(gaps: NDArray[np.bool_], largest_share: float) -> NDArray[np.bool_]:
     """By sample: whether it has gaps at more than this share of the sites that most samples fill."""
@@ -19,10 +17,10 @@ def in_long_runs(gaps: NDArray[np.bool_], longest: int) -> NDArray[np.bool_]:
         lengths[site] *= lengths[site - 1] + 1
     for site in reversed(range(len(lengths) - 1)):
         lengths[site] = np.maximum(lengths[site], lengths[site + 1] * (lengths[site] > 0))
-    return lengths.T > longest
+    return longest < lengths.T
 
 
-def filled_from_columns(codes: Integers, missing: NDArray[np.bool_], weights: NDArray) -> Integers:
+def filled_from_columns(codes: NDArray, missing: NDArray[np.bool_], weights: NDArray) -> NDArray:
     """Each missing symbol is drawn from the other samples at its site, as in Barton et al. 2016."""
     codes, rng = codes.copy(), np.random.default_rng(0)
     for column, absent in zip(codes.T, missing.T, strict=True):

@@ -11,6 +11,7 @@ from ccdca_hpc.pipeline.importing import Source, as_input
 from ccdca_hpc.pipeline.inference import infer_links
 from ccdca_hpc.pipeline.methods import infer_by_method
 from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
+from ccdca_hpc.pipeline.refining import refine_findings
 from ccdca_hpc.pipeline.screening import choose_min_distance, compress, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
 from ccdca_hpc.pipeline.tabulate import screen_results
@@ -72,6 +73,7 @@ def run(
         results.warnings.extend(
             [*search_warnings(runner.provenance), *inferred.warnings, *_run_warnings(results.summary)]
         )
+        refine_findings(runner, cohort.genotypes.loci, ancestry, settings, results)
         return publish_results(runner, results, cohort.genotypes, side_files)
 
 

@@ -12,7 +12,15 @@ from ccdca_hpc.report.labels import Labels
 from ccdca_hpc.report.tables import row_spans, table_text
 from ccdca_hpc.store.results import Results
 
-TEXT_TABLES = ("links", "findings", "gene_pairs", "short_range", "correlations")
+TEXT_TABLES = (
+    "links",
+    "findings",
+    "gene_pairs",
+    "short_range",
+    "correlations",
+    "ace_couplings",
+    "ace_clusters",
+)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class Labels:
         table = {column: values[rows] for column, values in self._contents.results[name].items()}
         if name == "gene_pairs":
             return self._gene_pairs(table)
+        if "index1" not in table:
+            return table
         ends = {end: table.pop(f"index{end}") for end in "12"}
         # Correlations are many, and are read by programs.
         columns = self._by_locus if name != "correlations" or self._contents.annotated else {}

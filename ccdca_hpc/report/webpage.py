@@ -9,6 +9,7 @@ from ccdca_hpc.report.contents import Contents
 from ccdca_hpc.report.figures import Figures
 from ccdca_hpc.report.figures.axes import in_bases, plain_number
 from ccdca_hpc.report.figures.findings import ends_of
+from ccdca_hpc.report.groups import group_view
 from ccdca_hpc.report.payload import page_payload
 from ccdca_hpc.settings.option import flag
 
@@ -38,6 +39,7 @@ def render_page(contents: Contents, figures: Figures) -> bytes:
             flag(name): value for name, value in results.provenance["settings"].items() if value is not None
         },
         leading=leading,
+        ace=group_view(contents),
         flagged=int((contents.flagged & findings["significant"]).sum()),
         distance=in_bases
         if contents.loci.has_positions

@@ -157,6 +157,14 @@ class Settings(ScreenSettings):
     def pairs_asked(self) -> int | None:
         return super().pairs_asked or (METHOD_PAIRS if self.holds_couplings else None)
 
+    ace_findings: int = option(
+        100, int, "Top findings whose connected groups ACE refines; 0 for none.", metavar="N", low=0, high=500
+    )
+    ace_clusters: int | None = option(
+        None, int, "Most clusters of three or more loci for ACE.  [default: 2,000 to 20,000, by the size of the run]",
+        metavar="N", low=1, high=10**7,
+    )  # fmt: skip
+
     @property
     def compressor(self) -> str:
         return "mi" if self.preset == CCPLM else self.compress_by

@@ -48,8 +48,8 @@ class Scale:
     def ticks(self) -> list[float]:
         if self.logarithmic:
             return [10.0**n for n in range(math.ceil(math.log10(self.low)), int(math.log10(self.high)) + 1)]
-        step = round_step(self.high, 6)
-        return [step * n for n in range(int(self.high / step) + 1)]
+        step = round_step(self.high - self.low, 6)
+        return [step * n for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
 
 
 def plot(
