@@ -78,7 +78,7 @@ def test_the_invariant_penalty_gives_one_model_in_any_gauge(fasta, tmp_path, gau
 
 
 def test_only_diverse_alignments_are_reweighted(fasta, tmp_path):
-    quick = AceSettings(threshold=1, no_refine=True)
+    quick = AceSettings(threshold=1, no_refine=True, max_gaps=1)
     neighbours = ((STATES[:, None] == STATES).sum(axis=2) >= 7).sum(axis=1)
     assert run_ace(fasta, tmp_path / "a", quick).summary["samples"] == pytest.approx((1 / neighbours).sum())
     assert run_ace(STATES, tmp_path / "b", quick).summary["samples"] == 3000
