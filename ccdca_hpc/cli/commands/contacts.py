@@ -23,7 +23,7 @@ def command(alignments: tuple[str, ...], output: Path, **options: Any) -> None:
         click.echo(f"Warning: {warning}")
     if settings.structure:
         click.echo(
-            f"Chain {summary['chain']} covers {summary['placed_sites']:,} of {summary['sites']:,} sites, and is "
+            f"Chain {summary['chain'] or 1} covers {summary['placed_sites']:,} of {summary['sites']:,} sites, and is "
             f"{summary['structure_identity']:.0%} identical to the nearest sequence."
         )
         for depth, precision in summary["precision"].items():

@@ -37,10 +37,10 @@ def draw_manhattan(trait: str, loci: Loci, scores: NDArray, peaks: dict[int, str
         pixels = np.zeros((axes.WIDTH, axes.HEIGHT), bool)
         pixels[tuple(points[loci.replicon % 2 == parity].round().astype(int).T)] = True
         drawing.add(Dots(np.argwhere(pixels), colour, 2.4))
-    drawing.add(Text(LEFT, 20, shortened(trait, 70), 14, bold=True))
+    drawing.add(Text(LEFT, 20, shortened(trait, RIGHT - LEFT, 14), 14, bold=True))
     taken: list[tuple[float, float, float]] = []
     for locus, name in peaks.items():
-        (column, row), name = points[locus].tolist(), shortened(name, 30)
+        (column, row), name = points[locus].tolist(), shortened(name, 180, 11)
         half = text_width(name, 11) / 2
         middle = min(max(column, LEFT + half), RIGHT - half)
         drawing.add(Dots(points[locus : locus + 1], SIGNIFICANT, 6))
