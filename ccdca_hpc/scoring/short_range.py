@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.model.loci import Loci
-from ccdca_hpc.model.ragged import spans
+from ccdca_hpc.model.ragged import ragged_index, spans
 from ccdca_hpc.pairs.lists import Pairs
 from ccdca_hpc.scoring.findings import merge_links
 from ccdca_hpc.scoring.linkage import Linkage, falling
@@ -25,7 +25,7 @@ def standing_out(structure: Structure, loci: Loci, linkage: Linkage, span: slice
     near = neighbourhoods(loci, linkage.distance, np.arange(span.start, span.stop))
     for part in spans(len(near), TILE_LOCI):
         rows = structure.side(np.arange(span.start, span.stop)[part])
-        partners = _covered(near[part].reshape(-1, 2), len(loci))
+        partners = _covered(near[part].reshape(-1, 2))
         partners = partners[partners > rows.loci[0]]
         for chunk in spans(len(partners), 4 * TILE_LOCI):
             columns = partners[chunk]
@@ -42,9 +42,17 @@ def standing_out(structure: Structure, loci: Loci, linkage: Linkage, span: slice
 def lead_pairs(parts: list[Pairs], loci: Loci, linkage: Linkage) -> Pairs:
     """The best pair of each group whose ends lie within half a block of each other."""
     pairs = Pairs.concatenate(parts).ranked()
-    return pairs.take(merge_links(pairs, loci, linkage.block_length // 2).lead[:MOST_ROWS])
+    if not len(pairs):
+        return pairs
+    involved, ends = np.unique(np.stack([pairs.first, pairs.second]), return_inverse=True)
+    findings = merge_links(
+        Pairs(ends[0], ends[1], pairs.value), loci.take(involved), linkage.block_length // 2
+    )
+    return pairs.take(findings.lead[:MOST_ROWS])
 
 
-def _covered(ranges: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    opened, closed = (np.bincount(bound, minlength=count + 1) for bound in ranges.T)
-    return np.flatnonzero(np.cumsum(opened - closed))
+def _covered(ranges: NDArray[np.int64]) -> NDArray[np.int64]:
+    starts, ends = ranges[np.argsort(ranges[:, 0])].T
+    ends = np.maximum.accumulate(ends)
+    bounds = np.c_[np.maximum(starts, np.r_[0, ends[:-1]]), ends].ravel()
+    return ragged_index(bounds, np.arange(0, len(bounds), 2))
