@@ -3,6 +3,7 @@
 import csv
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +20,11 @@ PLANTED_PAIRS = 40
 LONG_RANGE = 20_000
 SHARES = (0.1, 0.25, 0.5)
 KNOWN_PAIRS = [("pbp2x", "pbp1a"), ("pbp2x", "pbp2b"), ("pbp1a", "pbp2b"), ("folP", "folA")]
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def ranks_in(results: Results, table: str, population: SimulatedPopulation) -> np.ndarray:
@@ -108,6 +114,36 @@ def coalescent(seeds: int, null: bool, bare: bool) -> None:
     from coalescent import coalescent_population
 
     tabulate((coalescent_population(seed, null=null) for seed in range(FIRST_SEED, FIRST_SEED + seeds)), bare)
+
+
+@main.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+def pneumococcus(data: Path) -> None:
+    """DATA holds snps.fasta.xz, snps.pos, reference.gff.gz and known_genes.tsv (name, start, end)."""
+    source = Input(
+        data / "snps.fasta.xz", data / "snps.pos", GENOME_LENGTH, annotation=data / "reference.gff.gz"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.process_time()
+        results = run(source, folder)
+        print(f"core-seconds, with the report: {time.process_time() - started:.0f}")
+        gene_pairs = read_rows(Path(folder) / "gene_pairs.tsv")
+    print(
+        {name: results.summary[name] for name in ("block_length", "linkage_distance", "significant_findings")}
+    )
+    genes = {row["name"]: (int(row["start"]), int(row["end"])) for row in read_rows(data / "known_genes.tsv")}
+    findings = results["findings"]
+    for names in KNOWN_PAIRS:
+        one, other = sorted(genes[name] for name in names)
+        starts = [(int(row["start1"]), int(row["start2"])) for row in gene_pairs]
+        joins = (findings["start1"] <= one[1]) & (one[0] <= findings["end1"])
+        joins &= (findings["start2"] <= other[1]) & (other[0] <= findings["end2"])
+        finding = np.flatnonzero(joins)[0]
+        print(
+            f"{'–'.join(names)}: gene pair {starts.index((one[0], other[0])) + 1}, "
+            f"finding {finding + 1}, q {findings['q'][finding]:.2g}"
+        )
+    print(f"top 100 findings kept at {SHARES}: {compression(source, results)[1]}")
 
 
 if __name__ == "__main__":

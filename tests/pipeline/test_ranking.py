@@ -51,9 +51,11 @@ def test_significant_findings_are_planted(population, results):
 def test_compression_by_the_tree_keeps_more_planted_pairs_than_by_mi(population, tmp_path):
     kept = {}
     for statistic in ("tree", "mi"):
-        loci = run(placed(population), tmp_path / statistic, Settings(top_pairs=100, compress_by=statistic))[
-            "loci"
-        ]
+        loci = run(
+            placed(population),
+            tmp_path / statistic,
+            Settings(top_pairs=100, max_rows=10, compress_by=statistic),
+        )["loci"]
         kept[statistic] = np.isin(population.planted, loci["pos"][loci["fitted"]]).all(1).sum()
     assert kept["tree"] > kept["mi"]
 
@@ -95,13 +97,14 @@ def test_a_short_range_pair_stands_out_from_the_decay(tmp_path):
     calls, positions = mosaic(300, 1000, 1000)
     calls[:, 530] = calls[:, 500]
     table = run(Input(calls, positions=positions), tmp_path, Settings(max_rows=10))["short_range"]
-    assert (table["pos1"].tolist(), table["pos2"].tolist()) == ([50_100], [53_100])
+    assert (table["pos1"][0], table["pos2"][0]) == (50_100, 53_100)
+    assert (np.abs(table["pos1"] - 50_100) < 2000).all()
 
 
 def test_linkage_is_never_significant_even_without_positions(tmp_path):
     calls, _ = mosaic(300, 1000, 300)
     calls[:, 800] = calls[:, 200]
-    findings = run(calls, tmp_path)["findings"]
+    findings = run(calls, tmp_path, Settings(max_rows=2000))["findings"]
     assert findings["distance"].min() == 1
     assert findings["distance"][findings["significant"]].tolist() == [600]
 

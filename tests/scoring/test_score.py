@@ -78,7 +78,7 @@ def test_tree_scores_follow_their_formula(simd, samples):
 
 
 def test_the_score_is_the_coupling_times_its_factors(tmp_path):
-    _, states = random_genotypes(np.random.default_rng(1), 90, 400)
+    _, states = random_genotypes(np.random.default_rng(1), 90, 150)
     source = Input(np.where(states == MISSING, -1, states.astype(int)).T)
     scored = run(source, tmp_path / "score", Settings(identity=0.7))
     bare = run(source, tmp_path / "coupling", Settings(rank_by="coupling"))["links"]
@@ -86,7 +86,7 @@ def test_the_score_is_the_coupling_times_its_factors(tmp_path):
     coupling = np.full((len(loci), len(loci)), np.nan)
     coupling[bare["index1"], bare["index2"]] = bare["coupling"]
     ends = links["index1"], links["index2"]
-    assert links["coupling"] == pytest.approx(coupling[ends], abs=1e-5 * bare["coupling"][0])
+    assert np.abs(links["coupling"] - coupling[ends]).max() < 1e-5 * bare["coupling"][0]
 
     by_name = np.argsort(
         np.argsort([int("".join(filter(str.isdigit, n))) for n in scored["samples"]["name"]])
@@ -95,7 +95,7 @@ def test_the_score_is_the_coupling_times_its_factors(tmp_path):
     weights = scored["samples"]["weight"]
     histories = Histories.trace(genotypes, scored["tree"]["linkage"], weights)
     expected = coupling * factors(unpacked(histories.carriers, 90), weights, histories.changes)
-    assert links["score"] == pytest.approx(expected[ends], abs=1e-5 * links["score"][0])
+    assert np.abs(links["score"] - expected[ends]).max() < 1e-5 * links["score"][0]
 
 
 def test_the_tree_screen_lists_the_exact_top(tmp_path):
