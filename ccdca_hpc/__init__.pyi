@@ -16,6 +16,7 @@ from .pipeline.reporting import write_report as write_report
 from .pipeline.run import run as run
 from .pipeline.sample import sample_model as sample_model
 from .pipeline.screen import screen_loci as screen_loci
+from .pipeline.simulate_store import simulate_store as simulate_store
 from .pipeline.simulating import simulate_system as simulate_system
 from .pipeline.slurm import job_script as job_script
 from .pipeline.traits import model_traits as model_traits
@@ -35,6 +36,7 @@ from .settings.report import ExportSettings as ExportSettings
 from .settings.report import ReportSettings as ReportSettings
 from .settings.simulate import Bacteria as Bacteria
 from .settings.simulate import ErdosRenyi as ErdosRenyi
+from .settings.simulate import LargePopulation as LargePopulation
 from .settings.simulate import PowerLaw as PowerLaw
 from .settings.simulate import SherringtonKirkpatrick as SherringtonKirkpatrick
 from .settings.traits import TraitSettings as TraitSettings

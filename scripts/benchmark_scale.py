@@ -17,9 +17,10 @@ from pathlib import Path
 import numpy as np
 
 from ccdca_hpc.errors import InputError
-from ccdca_hpc.pipeline.simulate_store import simulate_store
+from ccdca_hpc.pipeline.simulate_store import STORE_NAME, simulate_store
 from ccdca_hpc.runtime.folder import WORK
 from ccdca_hpc.runtime.status import status
+from ccdca_hpc.settings.simulate import LargePopulation
 from ccdca_hpc.store.results import Table, read_results
 
 SIZES = {"samples": 3000, "loci": 100_000, "pairs": 12_000, "top-pairs": 10_000, "ranks": 2}
@@ -90,9 +91,10 @@ def main() -> None:
         parser.add_argument("--" + name, type=int, default=default)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    store, planted = options.store or options.work / "population.h5", set()
+    store, planted = options.store or options.work / "data" / STORE_NAME, set()
     if not options.store:
-        planted = pairs_of(simulate_store(store, options.samples, options.loci, options.pairs, seed=1))
+        population = LargePopulation(options.samples, options.loci, options.pairs, seed=1)
+        planted = pairs_of(simulate_store(population, store.parent))
 
     listed = {}
     for search in options.searches:

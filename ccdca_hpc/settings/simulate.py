@@ -49,3 +49,19 @@ class Bacteria(System):
         super().__post_init__()
         if self.sites < 10 * self.pairs:
             raise InputError(f"--pairs {self.pairs} needs {10 * self.pairs:,} sites or more; raise --sites")
+
+
+@dataclass(frozen=True)
+class LargePopulation(Options):
+    samples: int = option(3000, int, "Isolates or people.", metavar="N", low=10, high=1_000_000)
+    sites: int = option(100_000, int, "Loci.", metavar="L", low=200, high=100_000_000)
+    pairs: int = option(20, int, "Strongly correlated pairs to plant.", metavar="K", low=0)
+    diploid: bool = option(
+        False, bool, "Unrelated diploids with an exome's allele frequencies, not bacteria."
+    )
+    seed: int = option(0, int, "Chooses the pairs and the samples.", metavar="N", low=0, high=2**32 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sites < 4 * self.pairs:
+            raise InputError(f"--pairs {self.pairs} needs {4 * self.pairs:,} sites or more; raise --sites")

@@ -8,27 +8,28 @@ import pytest
 from scipy.cluster.hierarchy import cophenet, is_monotonic, is_valid_linkage, leaves_list
 from scipy.spatial.distance import squareform
 
-from ccdca_hpc import Execution, ScreenSettings, Settings, run, screen_loci
+from ccdca_hpc import Execution, LargePopulation, ScreenSettings, Settings, run, screen_loci
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.model.filters import second_alleles
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.model.planes import MISSING
 from ccdca_hpc.pairs import patterns
 from ccdca_hpc.pipeline import hashed_search, relating, top_pairs
-from ccdca_hpc.pipeline.simulate_store import simulate_store
+from ccdca_hpc.pipeline.simulate_store import STORE_NAME, simulate_store
 from ccdca_hpc.plm import implicit
 from ccdca_hpc.runtime import journal
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.runtime.status import status
 from ccdca_hpc.store.genotypes import Store
-from tests.helpers import tables_of
+from tests.helpers import ccdca, read_table, tables_of
 
 ONE = Execution(threads=1)
 TOP = ScreenSettings(top_pairs=500, min_distance=2000)
 
 
 def simulated(factory, *sizes, diploid=False):
-    path = factory.mktemp("store") / "population.h5"
-    return path, pairs_of(simulate_store(path, *sizes, seed=3, diploid=diploid))
+    folder = factory.mktemp("store")
+    return folder / STORE_NAME, pairs_of(simulate_store(LargePopulation(*sizes, diploid, seed=3), folder))
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +151,8 @@ def test_diploids_keep_five_copies_and_are_not_reweighted(people, tmp_path):
 
 
 def test_many_samples_need_no_matrix(tmp_path, monkeypatch):
-    simulate_store(store := tmp_path / "store.h5", 300, 1200, 40, seed=1)
+    simulate_store(LargePopulation(300, 1200, 40, seed=1), tmp_path / "data")
+    store = tmp_path / "data" / STORE_NAME
     settings = Settings(top_pairs=100, min_distance=2000, rank_by="coupling", compress_by="mi", max_rows=300)
     dense = run(store, tmp_path / "dense", settings, ONE)
     monkeypatch.setattr(relating, "MOST_DENSE_SAMPLES", 100)
@@ -181,3 +183,12 @@ def test_many_samples_need_no_matrix(tmp_path, monkeypatch):
     thinned = run(store, tmp_path / "thinned", settings, ONE)
     assert thinned.summary["fitted_loci"] < thinned.summary["conditioned_loci"] < thinned.summary["loci"]
     assert any("conditioned on" in warning for warning in thinned.warnings)
+
+
+def test_a_simulated_exome_is_mostly_singletons(tmp_path):
+    ccdca("simulate", "store", "--diploid", "--samples", 5000, "--sites", 3000, "-o", tmp_path)
+    store = Store.open(tmp_path / STORE_NAME)
+    copies = np.concatenate([second_alleles(chunk, store.ploidy)[0] for chunk in store.chunks()])
+    assert np.mean(copies == 1) == pytest.approx(0.54, abs=0.04)
+    assert np.mean(copies < 100) > 0.96
+    assert len(read_table(tmp_path / "couplings.tsv")) == 20

@@ -5,7 +5,13 @@ import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
 from ccdca_hpc.settings.execution import Execution
-from ccdca_hpc.settings.simulate import Bacteria, ErdosRenyi, PowerLaw, SherringtonKirkpatrick
+from ccdca_hpc.settings.simulate import (
+    Bacteria,
+    ErdosRenyi,
+    LargePopulation,
+    PowerLaw,
+    SherringtonKirkpatrick,
+)
 
 
 @click.group(epilog=example("ccdca simulate power-law --sites 200 --samples 5000 -o model"))
@@ -33,3 +39,14 @@ add_system("sk", SherringtonKirkpatrick, "The Sherrington-Kirkpatrick spin glass
 add_system("power-law", PowerLaw, "Spins with couplings of random sign and power-law size.")
 add_system("erdos-renyi", ErdosRenyi, "A Potts model on a random graph.")
 add_system("population", Bacteria, "Bacterial genomes with planted epistatic pairs.")
+
+
+@command.command("store")
+@output_folder
+@options_of(LargePopulation, Execution, without=["part", "memory", "threads"])
+def store(output: Path, **options: Any) -> None:
+    """A population of any size, streamed into a store."""
+    from ccdca_hpc.pipeline.simulate_store import STORE_NAME, simulate_store
+
+    simulate_store(build(LargePopulation, options), output, build(Execution, options))
+    click.echo(f"Data: {output / STORE_NAME}\nPlanted pairs: {output / 'couplings.tsv'}")
