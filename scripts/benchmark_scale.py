@@ -86,6 +86,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--store", type=Path, help="in place of a simulation")
     parser.add_argument("--command", default="run", choices=["run", "screen"])
+    parser.add_argument("--memory", default="8G")
     parser.add_argument("--searches", nargs="+", default=["approximate", "exact"])
     for name, default in SIZES.items():
         parser.add_argument("--" + name, type=int, default=default)
@@ -100,7 +101,9 @@ def main() -> None:
     for search in options.searches:
         print(search, flush=True)
         launch = ["mpiexec", "-n", str(options.ranks), sys.executable, "-m", "ccdca_hpc", options.command]
-        choices = f"--top-pairs {options.top_pairs} --search {search} --threads 1 --memory 8G".split()
+        choices = (
+            f"--top-pairs {options.top_pairs} --search {search} --threads 1 --memory {options.memory}".split()
+        )
         measure([*launch, str(store), *choices], options.work / search)
         results = read_results(options.work / search)
         listed[search] = pairs_of(results["correlations"])

@@ -1,8 +1,9 @@
 """Splits the upper triangle of patterns × patterns into tiles, and tiles into tasks."""
 
-import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -36,17 +37,24 @@ class TileTask(NamedTuple):
     rows: list[slice]
     columns: list[slice]
 
-    def tiles(self, measure: Measure) -> Iterator[Tile]:
-        """Where rows are columns, the tile is whole, and only its upper triangle counts."""
-        side = functools.cache(lambda start, stop: measure.side(slice(start, stop)))
-        for rows in self.rows:
-            for columns in self.columns:
-                if rows.start <= columns.start:
-                    yield Tile(
-                        rows,
-                        columns,
-                        measure.tile(side(rows.start, rows.stop), side(columns.start, columns.stop)),
-                    )
+    def tiles(self, measure: Measure, *, read_ahead: bool = False) -> Iterator[Tile]:
+        """Where rows are columns, the tile is whole, and only its upper triangle counts.
+
+        With `read_ahead`, a second thread fetches the later blocks while the first tiles are computed.
+        """
+        tiles = [
+            (rows, columns) for rows in self.rows for columns in self.columns if rows.start <= columns.start
+        ]
+        blocks = {block.start: block for tile in tiles for block in tile}
+        with ThreadPoolExecutor(1) as reader:
+            sides: dict[int, Callable[[], Any]] = {
+                start: reader.submit(measure.side, block).result
+                if read_ahead
+                else cache(partial(measure.side, block))
+                for start, block in blocks.items()
+            }
+            for rows, columns in tiles:
+                yield Tile(rows, columns, measure.tile(sides[rows.start](), sides[columns.start]()))
 
 
 def plan_tiles(blocks: list[slice], samples: int) -> list[TileTask]:

@@ -89,7 +89,7 @@ def _sweep(
     long: bool = True,
 ) -> Leaders:
     def task(number: int) -> Leaders:
-        return search.reduce(tasks[number].tiles(measure), floor)
+        return search.reduce(tasks[number].tiles(measure, read_ahead=runner.streaming), floor)
 
     key = settings, search.count, search.long_range.min_distance
     results = runner.map(stage, len(tasks), task, settings=key, after=after, long=long)

@@ -154,6 +154,10 @@ class Runner:
         """Hand back the pages of mapped checkpoints after each task, so that they need not fit in memory."""
         self._journal.streaming = True
 
+    @property
+    def streaming(self) -> bool:
+        return self._journal.streaming
+
     def use_threads(self, threads: int) -> None:
         self._pool.shutdown()
         self._pool = ThreadPoolExecutor(threads)
