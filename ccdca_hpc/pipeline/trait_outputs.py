@@ -37,7 +37,7 @@ class Modelled:
     effects: NDArray[np.float32]
     scores: NDArray[np.float32]
     """Both [trait, locus]."""
-    penalty: float
+    penalties: list[float]
 
 
 def trait_results(
@@ -66,7 +66,7 @@ def trait_results(
         "samples": len(modelled.lineage),
         "loci": len(loci),
         "dropped": cohort.dropped,
-        "penalty": modelled.penalty,
+        "penalty": modelled.penalties[0],
     }
     warnings = [text for file in side.about.values() for text in file["warnings"]]
     measured = tables["accuracy"]
@@ -109,6 +109,7 @@ def _accuracy(modelled: Modelled) -> Table:
         "samples": np.array([trait.known.sum() for trait in traits]),
         "lineages": np.array([len(np.unique(modelled.lineage[trait.known])) for trait in traits]),
         **{measure: np.array([own[measure] for own in found]) for measure in MEASURES},
+        "penalty": np.array([modelled.penalties[fit.chosen] for fit in modelled.fits]),
         "converged": np.array([fit.converged for fit in modelled.fits]),
     }
 

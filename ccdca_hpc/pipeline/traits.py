@@ -31,6 +31,8 @@ from ccdca_hpc.traits.effects import locus_effects
 from ccdca_hpc.traits.fit import fit_trait
 from ccdca_hpc.traits.validation import assign_folds
 
+SHARES = (1, 0.1, 0.01)
+"""Of the penalty of `run`. The strongest ranks loci most steadily, but weaker ones often predict better."""
 FREE_INTERCEPT = 1000
 """Weakens the penalty on the intercept, which must follow the share of cases."""
 TASK_CALLS = 1 << 22
@@ -100,26 +102,26 @@ def _fit(
 ) -> Modelled:
     planes, folds = cohort.genotypes.planes, [assign_folds(lineage, t.known, settings.folds) for t in traits]
     for trait, fold in zip(traits, folds, strict=True):
-        if fold.max() < 1:
+        if fold.max() < 2:
             raise InputError(
-                f"{trait.name}: all its values are of one lineage, so it cannot be cross-validated; "
+                f"{trait.name}: its values come from fewer than three lineages, so it cannot be cross-validated; "
                 "give finer --lineages"
             )
-    penalty = settings.penalty or PENALTY_PER_LOCUS * len(planes)
-    matches, _, after = sample_matches(runner, cohort, cohort.patterns, False, "patterns")
-    problem = runner.once(
-        "precondition",
-        lambda: DualProblem.prepare(
-            matches(), np.ones(planes.samples), penalty / FREE_INTERCEPT, penalty / 2
-        ),
-        settings=penalty,
-        after=[after],
+    penalties = (
+        [settings.penalty] if settings.penalty else [PENALTY_PER_LOCUS * len(planes) * s for s in SHARES]
     )
+    matches, _, after = sample_matches(runner, cohort, cohort.patterns, False, "patterns")
+
+    def prepare(task: int) -> DualProblem:
+        penalty = penalties[task]
+        return DualProblem.prepare(matches(), np.ones(planes.samples), penalty / FREE_INTERCEPT, penalty / 2)
+
+    problems = list(runner.map("precondition", len(penalties), prepare, settings=penalties, after=[after]))
     fits = list(
         runner.map(
             "fit",
             len(traits),
-            lambda task: fit_trait(problem, traits[task], folds[task], settings.max_iterations),
+            lambda task: fit_trait(problems, traits[task], folds[task], settings.max_iterations),
             settings=[traits, folds, settings.max_iterations],
         )
     )
@@ -133,4 +135,4 @@ def _fit(
         lambda task: locus_effects(planes.take(np.arange(parts[task].start, parts[task].stop)), alpha),
     )
     effects, scores = map(np.hstack, zip(*found, strict=True))
-    return Modelled(traits, fits, folds, lineage, effects, scores, penalty)
+    return Modelled(traits, fits, folds, lineage, effects, scores, penalties)

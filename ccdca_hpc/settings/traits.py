@@ -16,11 +16,11 @@ class TraitSettings(Filters):
         None, str, "The column that groups samples for cross-validation.  [default: clades of the samples' tree]",
         metavar="COLUMN",
     )  # fmt: skip
-    folds: int = option(5, int, "Folds of the cross-validation.", metavar="N", low=2, high=100)
+    folds: int = option(5, int, "Folds of the cross-validation.", metavar="N", low=3, high=20)
     penalty: float | None = option(
         None,
         float,
-        "L2 penalty λ of the fit.  [default: 0.0003 for each locus]",
+        "L2 penalty λ of the fit.  [default: 0.0003 for each locus; predictions also try weaker ones]",
         metavar="LAMBDA",
         low=1e-6,
         high=1e9,

@@ -4,7 +4,9 @@ For a binary trait t = ±1, P(t | x) = exp(t Σ_i A_i(x_i)) / 2 cosh Σ_i A_i(x_
 more locus. A continuous trait is Σ_i A_i(x_i) plus normal noise. In both, A = Xᵀα under the L2 penalty.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,25 +25,54 @@ class TraitFit:
     """In log-odds for a binary trait, and in the trait's own units for a continuous one."""
 
     alpha: NDArray[np.float64]
-    """An allele's effect is the sum of these over its carriers."""
+    """Under the first penalty. An allele's effect is the sum of these over its carriers."""
+    chosen: int
+    """The penalty that predicts best."""
     fitted: NDArray[np.float64]
+    """Under that penalty."""
     held_out: NDArray[np.float64]
-    """Each sample's prediction by the fit that lacked its fold; NaN if it has no fold."""
+    """Each sample's prediction without its fold, which had no say in the penalty either; NaN if it has no fold."""
     converged: bool
 
 
-def fit_trait(problem: DualProblem, trait: Trait, fold: NDArray[np.int64], max_iterations: int) -> TraitFit:
-    """`fold` is −1 where the trait is unknown."""
-    used = (fold >= 0) & (fold != np.arange(-1, fold.max() + 1)[:, None])
+def fit_trait(
+    problems: Sequence[DualProblem], trait: Trait, fold: NDArray[np.int64], max_iterations: int
+) -> TraitFit:
+    """Nested cross-validation over `problems`, which differ in their penalty. `fold` is −1 where t is unknown."""
+    folds = range(int(fold.max()) + 1)
+    sizes = range(3 if len(problems) > 1 else 2)
+    row_of = {frozenset(out): row for row, out in enumerate(o for n in sizes for o in combinations(folds, n))}
+    used = np.array([(fold >= 0) & ~np.isin(fold, list(out)) for out in row_of])
+    alphas, predictions, converged = zip(
+        *(_fit(problem, trait, used, max_iterations) for problem in problems), strict=True
+    )
+    predicted = np.array(predictions)
+    if trait.classes:
+        losses = np.logaddexp(0, predicted) - np.nan_to_num(trait.values) * predicted
+    else:
+        losses = (predicted - trait.values) ** 2
+
+    def best(*out: int) -> int:
+        if len(problems) == 1:
+            return 0
+        inner = (losses[:, row_of[frozenset((*out, f))], fold == f].sum(1) for f in folds if f not in out)
+        return int(np.argmin(sum(inner)))
+
+    held_out = np.full(len(fold), np.nan)
+    for f in folds:
+        held_out[fold == f] = predicted[best(f), row_of[frozenset([f])], fold == f]
+    return TraitFit(alphas[0][0], best(), predicted[best(), 0], held_out, all(converged))
+
+
+def _fit(
+    problem: DualProblem, trait: Trait, used: NDArray[np.bool_], max_iterations: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64], bool]:
+    """α and the predictions, as [fit, sample], for the samples that each row of `used` marks."""
     alpha, offsets = np.zeros((len(used), len(problem.weights)), np.float32), np.zeros(len(used))
     if trait.classes:
         calls = np.where(used, trait.values, 2).astype(np.uint8)
         fit = problem.fit(calls, 2, TOLERANCE, max_iterations, leave_out=False)
-        alpha[:, : problem.samples], unit, converged = (
-            fit.alpha[:, 0],
-            LOG_ODDS,
-            bool(fit.converged.all()),
-        )
+        alpha[:, : problem.samples], unit, converged = fit.alpha[:, 0], LOG_ODDS, bool(fit.converged.all())
     else:
         unit, converged = np.nanstd(trait.values), True
         for row, samples in enumerate(map(np.flatnonzero, used)):
@@ -50,8 +81,7 @@ def fit_trait(problem: DualProblem, trait: Trait, fold: NDArray[np.int64], max_i
             alpha[row, samples], solved = _ridge(problem, samples, targets, max_iterations)
             converged &= solved
     predicted = offsets[:, None] + unit * (alpha @ problem.kernel)[:, : problem.samples]
-    held_out = np.where(fold >= 0, predicted[fold + 1, np.arange(len(fold))], np.nan)
-    return TraitFit(unit * alpha[0, : problem.samples].astype(np.float64), predicted[0], held_out, converged)
+    return unit * alpha[:, : problem.samples].astype(np.float64), predicted, converged
 
 
 def _ridge(

@@ -69,15 +69,26 @@ def test_the_fit_is_the_penalised_optimum(classes):
     trait = Trait("t", np.where(np.arange(90) < 10, np.nan, values > 0.5 if classes else values), classes)
     kernel, fold = coded @ coded.T + 50, assign_folds(np.arange(90) // 9, trait.known, 3)
     problem = DualProblem.prepare((coded @ coded.T).astype(np.float32), np.ones(90), 0.001, 0.05)
-    fit = fit_trait(problem, trait, fold, 200)
+    fit = fit_trait([problem], trait, fold, 200)
     mean = 0 if classes else np.nanmean(trait.values)
     np.testing.assert_allclose(fit.fitted, mean + kernel @ fit.alpha, atol=1e-3)
     # Two states that share a log-odds each bear half of it, so its penalty is halved.
     residual = 2 * (trait.values - expit(fit.fitted)) if classes else trait.values - fit.fitted
     np.testing.assert_allclose(problem.mu * fit.alpha, np.nan_to_num(residual), atol=0.01)
     hidden = Trait("t", np.where(fold == 0, np.nan, trait.values), classes)
-    again = fit_trait(problem, hidden, np.where(fold == 0, -1, fold), 200)
+    again = fit_trait([problem], hidden, np.where(fold == 0, -1, fold), 200)
     np.testing.assert_allclose(fit.held_out[fold == 0], again.fitted[fold == 0], atol=0.01)
+
+
+def test_a_fold_has_no_say_in_its_own_predictions():
+    rng = np.random.default_rng(3)
+    coded = np.eye(2, dtype=np.float32)[rng.integers(2, size=(80, 10))].reshape(80, -1)
+    problems = [DualProblem.prepare(coded @ coded.T, np.ones(80), p / 1000, p) for p in (10, 0.1, 0.001)]
+    values, fold = coded[:, 0] + rng.normal(0, 0.1, 80), np.arange(80) % 4
+    fit = fit_trait(problems, Trait("t", values), fold, 200)
+    spoilt = fit_trait(problems, Trait("t", np.where(fold == 0, rng.normal(0, 30, 80), values)), fold, 200)
+    assert fit.chosen == 2 != spoilt.chosen
+    np.testing.assert_allclose(fit.held_out[fold == 0], spoilt.held_out[fold == 0], atol=0.01)
 
 
 def test_no_lineage_is_split_between_folds():
