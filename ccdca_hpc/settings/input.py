@@ -58,7 +58,7 @@ class Input(Options):
         None, Path, "Gene presence table (.Rtab) to join to the SNPs by sample name.", metavar="FILE"
     )
     mask: str | Path | None = option(None, Path, "Regions to leave out, as BED or GFF.", metavar="FILE")
-    samples: str | Path | None = option(None, Path, "Keep only the samples named here.", metavar="FILE")
+    keep_samples: str | Path | None = option(None, Path, "Keep only the samples named here.", metavar="FILE")
     exclude_samples: str | Path | None = option(
         None, Path, "Leave out the samples named here.", metavar="FILE"
     )

@@ -40,7 +40,7 @@ GENOMES = {
     "sites": ("positions", vcf([f"c {n} A G" for n in range(1, 7)])),
     "bed": ("mask", "c\t0\t2\nc\t4\t5\n"),
     "gff": ("mask", "##gff-version 3\nc\t.\tCDS\t1\t2\t.\t+\t0\tID=a\n"),
-    "samples": ("samples", "a\nb\nc\n"),
+    "samples": ("keep_samples", "a\nb\nc\n"),
     "weights": ("weights", TABLE),
 }
 FAMILIES = {

@@ -37,13 +37,13 @@ def choose_samples(chunks: Iterator[Genotypes], given: Input, reading: Reading) 
 
 def _chosen(samples: NDArray[np.str_], given: Input, reading: Reading) -> NDArray[np.int64]:
     kept = np.ones(len(samples), bool)
-    if given.samples:
-        kept = _listed(given.samples, samples, reading)
-        reading.notes.append(f"{np.sum(~kept):,} samples are not in {given.samples}, and were left out")
+    if given.keep_samples:
+        kept = _listed(given.keep_samples, samples, reading)
+        reading.notes.append(f"{np.sum(~kept):,} samples are not in {given.keep_samples}, and were left out")
     elif reading.format not in ("array", "store") and REFERENCE in samples:
         kept = samples != REFERENCE
         reading.notes.append(
-            f"the row {REFERENCE!r} is not a sample, and was left out; --samples can keep it"
+            f"the row {REFERENCE!r} is not a sample, and was left out; --keep-samples can keep it"
         )
     if given.exclude_samples:
         excluded = kept & _listed(given.exclude_samples, samples, reading)

@@ -108,7 +108,7 @@ def test_snp_columns_are_not_positions(folder):
 def test_snippys_reference_row(folder):
     text = fasta([*LETTERS, "T" * 30], [*names_of(LETTERS), "Reference"])
     assert content(folder.load(text)) == content(folder.load(CLEAN))
-    assert folder.load(text, samples="s#0\nReference\n").samples.tolist() == ["s#0", "Reference"]
+    assert folder.load(text, keep_samples="s#0\nReference\n").samples.tolist() == ["s#0", "Reference"]
 
 
 PLACES = [900, 22_813, 100_000]

@@ -31,13 +31,13 @@ def test_a_list_equals_a_file_of_those_samples(folder, seed, ploidy):
     rows = rng.choice(70, [2, 4, 6, 66][seed], replace=False)
     expected = content(folder.load(values[np.sort(rows)], sample_names=NAMES[np.sort(rows)], ploidy=ploidy))
     listed, others = "\n".join(NAMES[rows]).replace("#", "_"), "\n".join(np.delete(NAMES, rows))
-    assert content(folder.load(values, sample_names=NAMES, samples=listed, ploidy=ploidy)) == expected
+    assert content(folder.load(values, sample_names=NAMES, keep_samples=listed, ploidy=ploidy)) == expected
     whole = folder.load(values, sample_names=NAMES, ploidy=ploidy)
     assert content(folder.load(whole.path, exclude_samples=others)) == expected
 
 
 def test_names_that_do_not_match_are_listed(folder):
-    store = folder.load(vcf(TWO, contigs=LENGTHS), samples="a\nb\nzed\n")
+    store = folder.load(vcf(TWO, contigs=LENGTHS), keep_samples="a\nb\nzed\n")
     assert store.warnings == [f"{folder.path / 'samples'}: names that match no sample (1): zed"]
 
 
@@ -104,7 +104,7 @@ def distances(store):
 )
 def test_topology(folder, options, expected):
     store = folder.load(vcf(TWO, contigs=LENGTHS), **options)
-    assert distances(store) == distances(folder.load(store.path, samples="a\nb")) == expected
+    assert distances(store) == distances(folder.load(store.path, keep_samples="a\nb")) == expected
 
 
 def test_a_draft_assembly_is_linear(folder):
