@@ -90,7 +90,8 @@ def main() -> None:
     parser.add_argument("--searches", nargs="+", default=["approximate", "exact"])
     for name, default in SIZES.items():
         parser.add_argument("--" + name, type=int, default=default)
-    options = parser.parse_args()
+    parser.epilog = "Other options go to ccdca."
+    options, others = parser.parse_known_args()
     options.work.mkdir(parents=True, exist_ok=True)
     store, planted = options.store or options.work / "data" / STORE_NAME, set()
     if not options.store:
@@ -104,7 +105,7 @@ def main() -> None:
         choices = (
             f"--top-pairs {options.top_pairs} --search {search} --threads 1 --memory {options.memory}".split()
         )
-        measure([*launch, str(store), *choices], options.work / search)
+        measure([*launch, str(store), *choices, *others], options.work / search)
         results = read_results(options.work / search)
         listed[search] = pairs_of(results["correlations"])
         print(f"  {results.summary['loci']:,} loci; {results.provenance.get('searches', '')}")

@@ -29,7 +29,8 @@ def searched_share(
     if not (skips_tiles(screen) or settings.inexact_search):
         return 1.0
     rows = screen.random_loci(int(np.clip(PROBE_PAIRS * loci / 2 / count, *PROBE_ROWS)), 4)
-    top = screen.screen("check", rows=rows, count=max(1, round(2 * count * len(rows) / loci))).top
+    # Only the better half of their share: among so few pairs, the last may lie far under the true floor.
+    top = screen.screen("check", rows=rows, count=max(1, round(count * len(rows) / loci))).top
     if not len(top):
         return 1.0
     bounded = min(1.0, LOOSE_TILES * screen.share_above(float(top.value[-1])))
