@@ -20,9 +20,10 @@ def command(context: click.Context, arguments: tuple[str, ...], **options: Any) 
     root = context.find_root()
     assert isinstance(root.command, click.Group)
     job = root.command.get_command(root, arguments[0])
-    if job is None or "part" not in {parameter.name for parameter in job.params}:
+    kind, needed = ("a job array", "part") if options["array"] else ("a job", "threads")
+    if job is None or needed not in {parameter.name for parameter in job.params}:
         raise InputError(
-            f"{arguments[0]!r} is not a command that runs as a job; name one such as run or screen"
+            f"{arguments[0]!r} is not a command that runs as {kind}; name one such as run or screen"
         )
     job.make_context(
         arguments[0], list(arguments[1:]), root

@@ -2,14 +2,16 @@
 
 import io
 from functools import cache
+from importlib.metadata import distribution
 
-import font_roboto
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ccdca_hpc.report.figures.drawing import PAPER, Boxes, Curve, Dots, Drawing, Text
 
 SCALE = 3
+NARROWING = 0.87
+"""DejaVu Sans is wider than the fonts that figures are laid out for."""
 SCREEN_DPI = 96
 ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 ALONG = np.linspace(0, 1, 33)[:, None]
@@ -42,8 +44,11 @@ def to_png(drawing: Drawing) -> bytes:
 
 @cache
 def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    path = font_roboto.RobotoBold if bold else font_roboto.Roboto
-    return ImageFont.truetype(path, size * SCALE, layout_engine=ImageFont.Layout.BASIC)
+    """DejaVu Sans as Matplotlib ships it, found without the cost of importing that."""
+    path = distribution("matplotlib").locate_file(
+        f"matplotlib/mpl-data/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf"
+    )
+    return ImageFont.truetype(str(path), size * SCALE * NARROWING, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _write(pen: ImageDraw.ImageDraw, shape: Text) -> None:

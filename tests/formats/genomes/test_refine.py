@@ -38,7 +38,7 @@ def test_a_list_equals_a_file_of_those_samples(folder, seed, ploidy):
 
 def test_names_that_do_not_match_are_listed(folder):
     store = folder.load(vcf(TWO, contigs=LENGTHS), keep_samples="a\nb\nzed\n")
-    assert store.warnings == [f"{folder.path / 'samples'}: names that match no sample (1): zed"]
+    assert store.warnings == [f"{folder.path / 'keep_samples'}: names that match no sample (1): zed"]
 
 
 def test_weights_go_by_name(folder):
