@@ -51,7 +51,7 @@ def fit_ace(
     problem = Problem(frequencies, samples, Penalty(gamma, settings.gauge_invariant, settings.sparsity))
     _check(problem, settings)
     table = ClusterTable(problem, gaussian=settings.gaussian_reference, map_tasks=map_tasks)
-    judge = Judge(problem, settings.seed, map_tasks, say)
+    judge = Judge(problem, settings, map_tasks, say)
     swept = _expand(table, Rules(settings.lax, contacts, settings.max_configurations), judge, settings)
     parameters, found, steps = swept.best.expansion.parameters, swept.best.measurement, []
     line = swept.best.line

@@ -15,7 +15,7 @@ from ccdca_hpc.ace.verdict import Judge
 from ccdca_hpc.kernels.clusters import minimise_whole
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.sites import Floats, Integers, Sites
-from ccdca_hpc.tasks import in_turn
+from ccdca_hpc.settings.ace import Chains
 
 PENALTY = 0.1
 """γ B. The usual 1 shrinks strong couplings so far that indirect ones grow to make up for them."""
@@ -79,8 +79,7 @@ def fit_group(carriers: Carriers, expanded: Floats, seed: int) -> GroupFit:
             problem.sites.offsets, problem.frequencies.pair, problem.penalty, parameters
         )
     else:
-        judge = Judge(replace(problem, samples=PRECISION**2 * problem.samples), seed, in_turn, lambda _: None)
-        judge.longest_spacing = 4
+        judge = Judge(replace(problem, samples=PRECISION**2 * problem.samples), Chains(seed, max_sweeps=256))
         independent = expand(ClusterTable(problem), np.inf, Rules()).parameters
         start = min((parameters, independent), key=lambda start: judge.glance(start).errors.estimate.worst)
         refined = refine(judge, start, MOST_STEPS, most_effort=8)

@@ -74,7 +74,7 @@ def _moments(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
         weighted = features(listing, states) * np.sqrt(probabilities)[:, None]
         return weighted.T @ weighted
     sampler = Sampler.of(Digits.of(listing), parameters)
-    mixing = check_mixing(sampler, single, seed, in_turn, longest_spacing=4)
+    mixing = check_mixing(sampler, single, seed, in_turn, most_sweeps=256)
     samples = np.clip(SAMPLES_PER_DATUM * problem.samples, FEWEST_SAMPLES, MOST_SAMPLES)
     batch = Batch(sampler, independent_states(problem.sites, single, seed), seed)
     batch.burn_in(mixing.burn_in)

@@ -9,9 +9,10 @@ from ccdca_hpc.ace.problem import Problem
 from ccdca_hpc.model.sites import Floats
 from ccdca_hpc.sampling.chains import Sampler
 from ccdca_hpc.sampling.estimate import Estimate, estimate_frequencies
-from ccdca_hpc.sampling.mixing import SPACINGS, Mixing, check_mixing
+from ccdca_hpc.sampling.mixing import Mixing, check_mixing
 from ccdca_hpc.sampling.tables import Digits
-from ccdca_hpc.tasks import TaskMap
+from ccdca_hpc.settings.ace import Chains
+from ccdca_hpc.tasks import TaskMap, in_turn
 
 FIRST_MULTIPLE, LAST_MULTIPLE = 4, 256
 """The fewest and the most samples of a measurement, in units of B."""
@@ -32,11 +33,16 @@ class Measurement:
 class Judge:
     """Every measurement draws from a new seed, so none repeats the luck of another."""
 
-    def __init__(self, problem: Problem, seed: int, map_tasks: TaskMap, say: Callable[[str], None]) -> None:
-        self.say, self.longest_spacing = say, SPACINGS[-1]
-        self.problem, self.scale, self.map_tasks = problem, ErrorScale(problem), map_tasks
-        self._digits = Digits.of(problem.listing)
-        self.seeds = ([seed, number] for number in itertools.count())
+    def __init__(
+        self,
+        problem: Problem,
+        chains: Chains,
+        map_tasks: TaskMap = in_turn,
+        say: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.problem, self.scale, self.map_tasks, self.say = problem, ErrorScale(problem), map_tasks, say
+        self.seeds = ([chains.seed, number] for number in itertools.count())
+        self._digits, self._most_sweeps = Digits.of(problem.listing), chains.max_sweeps
 
     def sampler(self, parameters: Floats) -> Sampler:
         return Sampler.of(self._digits, parameters)
@@ -51,7 +57,7 @@ class Judge:
     def confirm(self, parameters: Floats, samples: float, spacing: int = 1) -> Measurement:
         """Measures again, on twice the samples, from new chains whose mixing is checked."""
         sampler, single = self.sampler(parameters), self.problem.frequencies.single
-        mixing = check_mixing(sampler, single, next(self.seeds), self.map_tasks, self.longest_spacing)
+        mixing = check_mixing(sampler, single, next(self.seeds), self.map_tasks, self._most_sweeps)
         return self._measure(parameters, sampler, single, 2 * samples, mixing.burn_in, spacing, mixing)
 
     def glance(self, parameters: Floats) -> Measurement:

@@ -63,7 +63,7 @@ def _observe(runner: Runner, data: Data, settings: AceSettings) -> Observed:
     if read.codes.shape[1] < 2 or len(read.symbols) < 2:
         raise InputError(f"{name_of(data)}: has one site or one state; give at least two of each")
     potts_data.check_size(2 * read.codes.shape[1], data)
-    family, weights, samples = potts_data.weighed_samples(runner, read, settings, data)
+    family, weights, samples = potts_data.weighed_samples(read, settings, data, runner.map, runner.say)
     return runner.once(
         "frequencies",
         lambda: compressed_observations(family, weights, samples, settings, data),

@@ -54,7 +54,7 @@ def check_model(
         read = runner.lead(lambda: potts_data.read_data(data, fitted.alphabet))
         runner.once("settings", lambda: None, settings=settings)
         if isinstance(read, Family):
-            read, weights, samples = potts_data.weighed_samples(runner, read, settings, data)
+            read, weights, samples = potts_data.weighed_samples(read, settings, data, runner.map, runner.say)
             codes = potts_data.codes_in(fitted.alphabet, read, data)
             fitted = fitted if fitted.penalty else _consensus_first(fitted, codes, weights)
             states = fitted.alphabet.encode(codes)
@@ -103,7 +103,7 @@ def _compare_pairs(
     runner: Runner, model: PottsModel, problem: Problem, settings: CheckSettings
 ) -> tuple[Results, Mixing]:
     sampler, data, listing = sampler_of(model), problem.frequencies, problem.listing
-    mixing = check_mixing(sampler, data.single, [settings.seed, 2], runner.map)
+    mixing = check_mixing(sampler, data.single, [settings.seed, 2], runner.map, settings.max_sweeps)
     count = settings.count or np.clip(SAMPLES_PER_DATUM * problem.samples, FEWEST_SAMPLES, MOST_SAMPLES)
     estimate = estimate_frequencies(
         sampler, data.single, count, [settings.seed, 3], runner.map,

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,8 +19,8 @@ from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.gauge import GAP
 from ccdca_hpc.model.reweighting import identity_weights
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.ace import Weighting
+from ccdca_hpc.tasks import TaskMap
 
 Data = str | Path | NDArray | Frequencies
 """A file, samples × sites of letters or integers, or frequencies with state 0 as the reference."""
@@ -82,18 +83,18 @@ def given_samples(settings: Weighting, data: Data) -> float:
 
 
 def weighed_samples(
-    runner: Runner, family: Family, settings: Weighting, data: Data
+    family: Family, settings: Weighting, data: Data, map_tasks: TaskMap, say: Callable[[str], None]
 ) -> tuple[Family, Floats, float]:
     """The samples without fragments or long gaps; their weights; and B."""
     if family.is_alignment:
         kept = ~gaps.fragments(family.codes == family.symbols.index(GAP), settings.max_gaps)
         if not kept.all():
-            runner.say(f"Left out as fragments (--max-gaps): {(~kept).sum():,} of {len(kept):,} sequences.")
+            say(f"Left out as fragments (--max-gaps): {(~kept).sum():,} of {len(kept):,} sequences.")
         names = tuple(itertools.compress(family.names, kept))
         family = replace(
             family, codes=family.codes[kept], names=names, has_unknown=family.has_unknown[kept], focus=None
         )
-    weights = _weights(runner, family, settings)
+    weights = _weights(family, settings, map_tasks, say)
     samples = settings.samples or float(weights.sum())
     if min(samples, len(weights)) < 2:
         raise InputError(
@@ -103,23 +104,23 @@ def weighed_samples(
     if family.is_alignment:
         missing = gaps.in_long_runs(family.codes == family.symbols.index(GAP), settings.longest_gap)
         if missing.any():
-            runner.say(
+            say(
                 f"Filled at random, as long gaps (--longest-gap): {100 * missing.mean():.2g}% of the alignment."
             )
             family = replace(family, codes=gaps.filled_from_columns(family.codes, missing, weights))
     return family, weights, samples
 
 
-def _weights(runner: Runner, family: Family, settings: Weighting) -> Floats:
+def _weights(family: Family, settings: Weighting, map_tasks: TaskMap, say: Callable[[str], None]) -> Floats:
     identity, equal = (
         settings.identity or (IDENTITY if family.is_alignment else None),
         np.ones(len(family.codes)),
     )
     if settings.no_reweight or not identity or not len(equal):
         return equal
-    weights = identity_weights(family.codes, identity, runner.map)
+    weights = identity_weights(family.codes, identity, map_tasks)
     if settings.identity is None and np.mean(1 / weights) > len(weights) / 2:
-        runner.say(
+        say(
             f"Most pairs of sequences match at {identity:.0%} of sites, so reweighting would leave "
             f"{weights.sum():,.1f} samples. They are not reweighted; to insist, give --identity."
         )

@@ -91,9 +91,15 @@ def _mutation_table(fitted: Fitted, codes: Integers) -> Table:
 
 
 def _draw(runner: Runner, fitted: Fitted, settings: SampleSettings, results: Results) -> None:
-    runner.once("settings", lambda: None, settings=[settings.count, settings.seed])
+    runner.once("settings", lambda: None, settings=[settings.count, settings.seed, settings.max_sweeps])
     drawn = draw_samples(
-        fitted.model, settings.count, settings.seed, start=fitted.start, map_tasks=runner.map
+        fitted.model,
+        settings.count,
+        settings.seed,
+        start=fitted.start,
+        widest_spacing=settings.max_sweeps,
+        most_sweeps=settings.max_sweeps,
+        map_tasks=runner.map,
     )
 
     def spell(task: int) -> tuple[Integers, NDArray]:

@@ -10,6 +10,7 @@ from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.sampling.chains import CHAINS, Batch, Sampler, independent_states
 from ccdca_hpc.sampling.mixing import Mixing, check_mixing
 from ccdca_hpc.sampling.tables import Digits
+from ccdca_hpc.settings.ace import Chains
 from ccdca_hpc.tasks import TaskMap, in_turn
 
 
@@ -31,7 +32,8 @@ def draw_samples(
     *,
     start: Floats | None = None,
     mixing: Mixing | None = None,
-    widest_spacing: int = 1024,
+    widest_spacing: int = Chains.max_sweeps,
+    most_sweeps: int = Chains.max_sweeps,
     map_tasks: TaskMap = in_turn,
 ) -> Samples:
     """Burn-in and spacing follow from a mixing check, unless its result is given.
@@ -40,7 +42,7 @@ def draw_samples(
     """
     sampler, sites = sampler_of(model), model.sites
     single = 1 / sites.sizes[sites.site_of] if start is None else start
-    found = mixing or check_mixing(sampler, single, [seed, 0], map_tasks)
+    found = mixing or check_mixing(sampler, single, [seed, 0], map_tasks, most_sweeps)
     spacing = min(found.spacing, widest_spacing)
     batches = min(sampler.batch_count(count * spacing), -(-count // CHAINS))
 

@@ -1,5 +1,6 @@
 """Burn-in, and the check that chains have forgotten where they began."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.sampling.chains import CHAINS, FEWEST_BATCHES, Batch, Sampler, independent_states
+from ccdca_hpc.settings.ace import Chains
 from ccdca_hpc.tasks import TaskMap
 
 RECORDS = 64
-SPACINGS = (1, 4, 16, 64, 256)
 LARGEST_R_HAT = 1.03
 LARGEST_DRIFT = 5.0  # in standard errors, between the halves of a run
 SMALLEST_VARIANCE = 0.002
@@ -21,11 +22,12 @@ class Mixing:
     mixed: bool
     r_hat: float
     correlation_time: float  # in sweeps, of the slowest state
+    sweeps: int  # the length of the run that was judged
 
     @property
     def spacing(self) -> int:
         """Sweeps between samples that are nearly independent."""
-        return int(np.clip(np.ceil(2 * self.correlation_time - 1.5), 1, 4 * SPACINGS[-1]))
+        return int(np.clip(np.ceil(2 * self.correlation_time - 1.5), 1, self.sweeps // 4))
 
     @property
     def burn_in(self) -> int:
@@ -36,7 +38,7 @@ class Mixing:
             return []
         return [
             f"The Monte Carlo chains did not mix (R-hat {self.r_hat:.2f}), so "
-            "samples depend on where they began; a stronger penalty gives a model that mixes faster."
+            "samples depend on where they began; raise --max-sweeps, or fit with a stronger penalty."
         ]
 
 
@@ -45,7 +47,7 @@ def check_mixing(
     single: Floats,
     seed: Sequence[int],
     map_tasks: TaskMap,
-    longest_spacing: int = SPACINGS[-1],
+    most_sweeps: int = Chains.max_sweeps,
 ) -> Mixing:
     """Runs chains for ever longer until they agree with each other and no longer drift.
 
@@ -54,7 +56,7 @@ def check_mixing(
     Rubin 1992).
     """
     starts = [independent_states(sampler.sites, single, [*seed, batch]) for batch in range(FEWEST_BATCHES)]
-    for spacing in SPACINGS:
+    for spacing in (4**power for power in itertools.count()):
 
         def trace(
             number: int, spacing: int = spacing, starts: list = starts
@@ -71,7 +73,7 @@ def check_mixing(
         ends, halves, squares = zip(*map_tasks("mixing check", FEWEST_BATCHES, trace), strict=True)
         starts = list(ends)
         mixing = _judge(np.concatenate(halves, axis=2), np.mean(squares, axis=0), spacing)
-        if mixing.mixed or spacing >= longest_spacing:
+        if mixing.mixed or 4 * RECORDS * spacing > most_sweeps:
             break
     return mixing
 
@@ -85,5 +87,8 @@ def _judge(halves: Floats, squares: Floats, spacing: int) -> Mixing:
     changes = halves[:, 1] - halves[:, 0]
     steady = np.abs(changes.mean(axis=1)) <= LARGEST_DRIFT * changes.std(axis=1) / np.sqrt(changes.shape[1])
     return Mixing(
-        bool(r_hat < LARGEST_R_HAT and steady.all()), float(r_hat), float(between * RECORDS * spacing)
+        bool(r_hat < LARGEST_R_HAT and steady.all()),
+        float(r_hat),
+        float(between * RECORDS * spacing),
+        RECORDS * spacing,
     )

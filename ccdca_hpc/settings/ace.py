@@ -61,12 +61,15 @@ class States(Options):
 
 
 @dataclass(frozen=True)
-class Seed(Options):
+class Chains(Options):
     seed: int = option(0, int, "Seed of the Monte Carlo chains.", metavar="N", low=0, high=2**32 - 1)
+    max_sweeps: int = option(
+        16_384, int, "Longest run with which chains are checked for mixing.", metavar="N", low=64, high=10**8
+    )
 
 
 @dataclass(frozen=True)
-class Expanding(Seed):
+class Expanding(Chains):
     gamma: float | None = option(
         None,
         float,
@@ -117,7 +120,7 @@ class AceSettings(Expanding, States, Weighting):
 
 
 @dataclass(frozen=True)
-class SampleSettings(Seed):
+class SampleSettings(Chains):
     count: int = option(10_000, int, "Sequences to draw.", metavar="N", low=0, high=10**7)
     energies: str | Path | None = option(
         None, Path, "Sequences whose energies to list in energies.tsv.", metavar="FILE"
@@ -129,7 +132,7 @@ class SampleSettings(Seed):
 
 
 @dataclass(frozen=True)
-class CheckSettings(Seed, Weighting):
+class CheckSettings(Chains, Weighting):
     count: int | None = option(
         None, int, "Samples to draw from the model.  [default: 200 B, from 100,000 to 10 million]",
         metavar="N", low=1000, high=10**9,

@@ -11,8 +11,7 @@ from ccdca_hpc.ace.verdict import Judge
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.kernels.clusters import minimise_whole
 from ccdca_hpc.model.frequencies import Frequencies
-from ccdca_hpc.settings.ace import Expanding
-from ccdca_hpc.tasks import in_turn
+from ccdca_hpc.settings.ace import Chains, Expanding
 from tests.potts_models import exact_frequencies, exact_samples, random_model, sampled_problem
 
 SIZES = [2, 3, 4, 2, 3, 2, 3]
@@ -52,7 +51,7 @@ def test_no_draw_is_lucky_enough_to_pass_a_model_just_above_one():
     parameters = optimum(problem)
     while true_errors(problem, parameters).worst < 1:
         parameters[np.argmax(problem.listed)] += 0.005
-    judge = Judge(problem, 0, in_turn, print)
+    judge = Judge(problem, Chains())
     found = [judge.test(parameters) for _ in range(20)]
     assert any(measured.errors.estimate.worst < 1 for measured in found)
     assert not any(measured.passed for measured in found)

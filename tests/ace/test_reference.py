@@ -13,8 +13,7 @@ from ccdca_hpc.ace.table import ClusterTable
 from ccdca_hpc.ace.verdict import Judge
 from ccdca_hpc.formats.ace_files import read_frequencies, read_parameters
 from ccdca_hpc.pipeline.ace import run_ace
-from ccdca_hpc.settings.ace import AceSettings
-from ccdca_hpc.tasks import in_turn
+from ccdca_hpc.settings.ace import AceSettings, Chains
 from tests.potts_models import exact_frequencies
 
 CASES = {
@@ -81,7 +80,7 @@ def test_p7_at_the_fixed_threshold(folder, p7):
 
 
 def test_the_lucky_stop_of_the_original_does_not_pass(folder, p7):
-    judge = Judge(p7, 0, in_turn, print)
+    judge = Judge(p7, Chains())
     assert judge.test(numbers(folder / "p7-fixed.j")).errors.low.maximum > 1
     refined = np.array(lzma.decompress((folder / "p7-qls.j.xz").read_bytes()).split(), float)
     assert astuple(judge.measure(refined, 3e6).errors.estimate) == pytest.approx(

@@ -47,7 +47,7 @@ def test_slow_chains_are_thinned_and_stuck_ones_reported():
     assert slow.mixing.spacing > 20
     magnetisation = slow.states.mean(axis=1).reshape(-1, 512)
     assert abs(np.corrcoef(magnetisation[:-1].ravel(), magnetisation[1:].ravel())[0, 1]) < 0.1
-    assert "did not mix" in draw_samples(ferromagnet(3), 10, seed=0).mixing.warnings()[0]
+    assert "did not mix" in draw_samples(ferromagnet(3), 10, seed=0, most_sweeps=1024).mixing.warnings()[0]
 
 
 def test_energies_of_symbols_give_their_probabilities():
