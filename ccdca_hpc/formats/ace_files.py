@@ -105,7 +105,7 @@ def read_contacts(path: str | Path, site_count: int) -> Integers:
     pairs: list[list[int]] = []
     for line, cells in read_table(path).without_comments().rows:
         pair = [site for site in map(whole_number, cells[:2]) if site is not None]
-        if len(pair) < 2 and not pairs:
+        if not (pairs or pair or any(cell.isdigit() for cell in cells[:2])):
             continue
         if len(pair) < 2 or pair[0] == pair[1] or not 1 <= min(pair) <= max(pair) <= site_count:
             raise InputError(

@@ -76,6 +76,7 @@ def test_contacts(tmp_path):
     assert ace_files.read_contacts(path, 5).tolist() == [[0, 4], [3, 1]]
     for text, message in (
         ("0 3\n", "from 1 to 5"),
+        ("NA 3\n1 2\n", "line 1: not two"),
         ("1 3 17.5\n", "only the pairs in contact"),
         ("i j\n", "no pair"),
     ):
