@@ -143,6 +143,14 @@ def pneumococcus(data: Path) -> None:
             f"{'–'.join(names)}: gene pair {starts.index((one[0], other[0])) + 1}, "
             f"finding {finding + 1}, q {findings['q'][finding]:.2g}"
         )
+    with tempfile.TemporaryDirectory() as folder:
+        compressed = run(source, folder, Settings(top_pairs=30_000))
+    fitted = compressed["loci"]["fitted"]
+    print(
+        f"--top-pairs 30000: {fitted.sum()} loci, "
+        f"{(fitted[findings['index1']] & fitted[findings['index2']])[:100].sum()} of the top 100 findings, "
+        f"first q {compressed['findings']['q'][:4].round(3)}"
+    )
     print(f"top 100 findings kept at {SHARES}: {compression(source, results)[1]}")
 
 

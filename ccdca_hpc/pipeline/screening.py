@@ -14,6 +14,7 @@ from ccdca_hpc.pipeline.cohort import Cohort
 from ccdca_hpc.pipeline.partial_screen import PartialScreen, Statistic
 from ccdca_hpc.pipeline.top_pairs import Found, find_top_pairs
 from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.scoring.findings import spread_depth, spread_over_findings
 from ccdca_hpc.scoring.score import TREE_TILE_ERROR, TreeScore
 from ccdca_hpc.screen.aracne import is_direct
 from ccdca_hpc.screen.statistics import TILE_ERROR, Correlation, MutualInformation
@@ -105,17 +106,22 @@ def compress(
     """The loci of the top pairs, or None if all loci are to be fitted."""
     if not settings.pairs_asked:
         return None
-    if (statistic := settings.compressor) == settings.statistic:
+    count, statistic = settings.pairs_asked, settings.compressor
+    # Inexact searches find only the strongest pairs, and the other methods can afford few loci.
+    spread = statistic == "tree" and not settings.inexact_search and not settings.holds_couplings
+    if statistic == settings.statistic and not spread:
         return np.union1d(screened.pairs.first, screened.pairs.second)
     measure = screen_measure(cohort, ancestry, settings, statistic)
-    search = TopSearch(LongRange(cohort.patterns, min_distance), settings.pairs_asked)
+    search = TopSearch(LongRange(cohort.patterns, min_distance), spread_depth(count) if spread else count)
     found = _find(runner, "select", cohort, ancestry, settings, measure, search)
 
     def loci_of_best() -> NDArray[np.integer]:
         pairs = search.long_range.best(found.pairs, search.count)
+        if spread:
+            pairs = spread_over_findings(pairs, count, cohort.genotypes.loci, ancestry.linkage.block_length)
         return np.union1d(pairs.first, pairs.second)
 
-    return runner.once("selected loci", loci_of_best, after=["select result"])
+    return runner.once("selected loci", loci_of_best, settings=[count, spread], after=["select result"])
 
 
 def _find(

@@ -11,6 +11,10 @@ from ccdca_hpc.model.ragged import offsets_of
 from ccdca_hpc.pairs.lists import Pairs
 from ccdca_hpc.scoring.neighbours import neighbourhoods
 
+SPREAD_FINDINGS = 2000
+SPREAD_DEPTH = 10
+MOST_SPREAD_PAIRS = 1_000_000
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -32,6 +36,21 @@ def merge_links(links: Pairs, loci: Loci, block_length: int) -> Findings:
     of_link = np.full(len(links), -1, np.int32)
     clumps.assign(first, second, neighbourhoods(loci, block_length), offsets, second[order], order, of_link)
     return Findings(of_link, np.flatnonzero(np.diff(np.maximum.accumulate(of_link), prepend=-1)))
+
+
+def spread_depth(count: int) -> int:
+    """How many top pairs to look through for `count` that are spread over findings."""
+    return max(count, min(SPREAD_DEPTH * count, MOST_SPREAD_PAIRS))
+
+
+def spread_over_findings(links: Pairs, count: int, loci: Loci, block_length: int) -> Pairs:
+    """The best `count` links, but with up to half of the places kept for the leads of findings.
+
+    A few large blocks can fill the top of the list. That would lose other findings, and the null of the q-values.
+    """
+    is_lead = np.zeros(len(links), bool)
+    is_lead[merge_links(links, loci, block_length).lead[: min(count // 2, SPREAD_FINDINGS)]] = True
+    return links.take(np.sort(np.argsort(~is_lead, kind="stable")[:count]))
 
 
 def align_with_leads(links: Pairs, findings: Findings, loci: Loci) -> Pairs:

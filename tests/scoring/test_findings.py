@@ -3,7 +3,7 @@ import pytest
 
 from ccdca_hpc.model.loci import Loci, Replicon
 from ccdca_hpc.pairs.lists import Pairs
-from ccdca_hpc.scoring.findings import align_with_leads, block_limits, merge_links
+from ccdca_hpc.scoring.findings import align_with_leads, block_limits, merge_links, spread_over_findings
 from ccdca_hpc.scoring.genes import Regions, rank_region_pairs, windows
 from ccdca_hpc.scoring.neighbours import neighbourhoods
 
@@ -56,6 +56,13 @@ def test_a_block_can_span_the_origin():
     aligned = align_with_leads(links, findings, loci)
     assert np.ravel(block_limits(aligned.first, findings, loci)).tolist() == [990, 5]
     assert np.ravel(block_limits(aligned.second, findings, loci)).tolist() == [500, 510]
+
+
+def test_one_large_finding_does_not_crowd_out_the_rest():
+    loci = Loci(REPLICONS[1:2], np.zeros(30, np.int32), np.r_[1:11, 101:111, 200:1200:100])
+    first, second = np.divmod(np.arange(100), 10)
+    links = Pairs(np.r_[first, 20:25], np.r_[second + 10, 25:30], -np.arange(105.0))
+    assert (-spread_over_findings(links, 8, loci, 20).value).tolist() == [0, 1, 2, 3, 4, 100, 101, 102]
 
 
 def test_no_links_give_no_findings_and_no_gene_pairs():
