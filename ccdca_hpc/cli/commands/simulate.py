@@ -20,7 +20,7 @@ def command() -> None:
 
 
 def add_system(name: str, system: type[SherringtonKirkpatrick | ErdosRenyi | Bacteria], help: str) -> None:
-    @command.command(name, help=help)
+    @command.command(name, help=help, epilog=example(f"ccdca simulate {name} --samples 2000 -o simulated"))
     @output_folder
     @options_of(system, Execution, without=["part", "memory"])
     def subcommand(output: Path, **options: Any) -> None:
