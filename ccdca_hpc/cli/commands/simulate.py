@@ -41,7 +41,7 @@ add_system("erdos-renyi", ErdosRenyi, "A Potts model on a random graph.")
 add_system("population", Bacteria, "Bacterial genomes with planted epistatic pairs.")
 
 
-@command.command("store")
+@command.command("store", epilog=example("ccdca simulate store -o simulated"))
 @output_folder
 @options_of(LargePopulation, Execution, without=["part", "memory", "threads"])
 def store(output: Path, **options: Any) -> None:
