@@ -68,21 +68,21 @@ class LongRange:
 
     def cutoff(self, pairs: Pairs, count: int) -> float:
         """The value of the count-th best pair of loci among pairs of patterns; −∞ if there are fewer."""
-        far = np.flatnonzero(self.any_far(pairs))
+        far = np.flatnonzero(self.far_counts(pairs, 1))
         if len(far) > count:
             far = far[pairs.value[far] >= np.partition(pairs.value[far], -count)[-count]]
         order = far[np.argsort(-pairs.value[far])]
         taken, _ = self._count(pairs.take(order), count, enough=count)
         return float(pairs.value[order[taken - 1]]) if taken > 0 else -np.inf
 
-    def any_far(self, pairs: Pairs) -> NDArray[np.bool_]:
-        """Whether each pair of patterns stands for any long-range pair."""
-        return self._count(pairs, 1)[1] > 0
+    def far_counts(self, pairs: Pairs, limit: int) -> NDArray[np.int64]:
+        """How many long-range pairs each pair of patterns stands for, up to a limit."""
+        return self._count(pairs, limit)[1]
 
     def best(self, pairs: Pairs, count: int) -> Pairs:
         """The best `count` pairs of loci, ranked."""
         pairs = pairs.take(pairs.value >= self.cutoff(pairs, count))
-        _, counts = self._count(pairs, count)
+        counts = self.far_counts(pairs, count)
         loci = np.empty((counts.sum(), 2), np.int32)
         kernels.expand_far(*self._members(), pairs.first, pairs.second, self.min_distance, count, loci)
         return Pairs(loci[:, 0], loci[:, 1], np.repeat(pairs.value, counts)).ranked().take(slice(count))

@@ -11,6 +11,8 @@ from ccdca_hpc.pairs.lists import LongRange, Pairs
 from ccdca_hpc.pairs.tiles import Tile
 
 LIST_LENGTH = 1 << 17
+MOST_COPIES = 32
+"""Pairs of loci counted for one pair of patterns. Counting too few only leaves the floor lower."""
 
 
 @dataclass(frozen=True)
@@ -77,21 +79,21 @@ class _Kept:
 
     def add(self, pairs: Pairs) -> None:
         pairs = pairs.take(pairs.value > self.floor)
-        self.parts.append(
-            pairs if self.search.keep_short else pairs.take(self.search.long_range.any_far(pairs))
-        )
-        self.length += len(self.parts[-1])
+        self.parts.append(pairs)
+        self.length += len(pairs)
         if self.length > self.limit:
             self.prune()
 
     def prune(self) -> Pairs:
         pairs = Pairs.concatenate(self.parts)
-        cutoff = self.search.long_range.cutoff(pairs, self.search.count)
-        if cutoff > -np.inf:
+        counts = self.search.long_range.far_counts(pairs, MOST_COPIES)
+        if len(values := np.repeat(pairs.value, counts)) >= self.search.count:
+            values.partition(-self.search.count)
+            cutoff = float(values[-self.search.count])
             absolute, relative = self.search.error
             lowest = np.float32(cutoff - 2 * (absolute + relative * abs(cutoff)))
             self.floor = max(self.floor, float(np.nextafter(lowest, np.float32(-np.inf))))
-        pairs = pairs.take(pairs.value > self.floor)
+        pairs = pairs.take((pairs.value > self.floor) & (self.search.keep_short | (counts > 0)))
         self.parts, self.length, self.limit = [pairs], len(pairs), 2 * max(len(pairs), self.search.count)
         return pairs
 

@@ -144,7 +144,9 @@ class HashedSearch:
             (hasher.sets.rows[end].astype(np.int32) for end in (first, second)),
         )
         pairs = Pairs(one, other, screen.measure.bound(screen.ceilings[one], screen.ceilings[other]))
-        kept = np.flatnonzero((pairs.value >= self.floor) & screen.search.long_range.any_far(pairs))
+        kept = np.flatnonzero(
+            (pairs.value >= self.floor) & (screen.search.long_range.far_counts(pairs, 1) > 0)
+        )
         return pairs.take(kept), first[kept], second[kept]
 
     def _round_costs(self, hasher: Hasher, least_overlap: float, trial: int) -> list[float]:

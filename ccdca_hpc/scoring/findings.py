@@ -31,10 +31,14 @@ class Findings:
 def merge_links(links: Pairs, loci: Loci, block_length: int) -> Findings:
     """The best link left leads a finding, and takes all within `block_length` of it at both ends."""
     first, second = links.first.astype(np.int32), links.second.astype(np.int32)
-    order = np.argsort(first.astype(np.int64) * len(loci) + second)
-    offsets = offsets_of(np.bincount(first, minlength=len(loci)))
+    near = neighbourhoods(loci, block_length)
+    # With bands half a neighbourhood high, a lead searches about three of them rather than every row.
+    band_rows = max(1, int(np.diff(near).sum()) // (2 * len(loci)))
+    band = first // band_rows
+    order = np.argsort(band.astype(np.int64) * len(loci) + second)
+    offsets = offsets_of(np.bincount(band, minlength=len(loci) // band_rows + 1))
     of_link = np.full(len(links), -1, np.int32)
-    clumps.assign(first, second, neighbourhoods(loci, block_length), offsets, second[order], order, of_link)
+    clumps.assign(first, second, near, band_rows, offsets, first[order], second[order], order, of_link)
     return Findings(of_link, np.flatnonzero(np.diff(np.maximum.accumulate(of_link), prepend=-1)))
 
 

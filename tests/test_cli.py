@@ -1,0 +1,35 @@
+from collections import defaultdict
+
+import click
+import pytest
+
+import ccdca_hpc
+from ccdca_hpc.cli import ccdca
+
+
+def commands_of(group):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield from commands_of(command) if isinstance(command, click.Group) else [(name, command)]
+
+
+COMMANDS = dict(commands_of(ccdca))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_ends_with_an_example(name):
+    command = COMMANDS[name]
+    assert f" {name} " in command.get_help(click.Context(command)).split("Example:")[1] + " "
+
+
+def test_an_option_takes_the_same_kind_of_value_in_every_command():
+    kinds = defaultdict(set)
+    for command in COMMANDS.values():
+        for option in command.params:
+            kinds[option.opts[-1]].add(option.type.name.removesuffix(" range").replace("float", "integer"))
+    assert {name: found for name, found in kinds.items() if name.startswith("--") and len(found) > 1} == {}
+
+
+def test_every_name_of_the_api_loads():
+    assert all(getattr(ccdca_hpc, name) for name in ccdca_hpc.__all__)
