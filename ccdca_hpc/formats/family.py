@@ -46,7 +46,8 @@ def read_family(
             )
     matches, is_match = _match_columns(records, reference, path)
     names = tuple(name.decode(errors="replace") for name, _ in records)
-    columns = numbers = np.arange(1, matches.shape[1] + 1)
+    width = matches.shape[1]
+    columns = numbers = np.arange(1, width + 1)
     row = None if focus is None else _find_focus(names, focus, path)
     if row is not None:
         columns, numbers = _numbering(names[row], records[row][1], is_match, path)
@@ -56,14 +57,16 @@ def read_family(
     unknown = codes == len(SYMBOLS[kind])
     codes[unknown] = 0
     if np.count_nonzero(codes) <= np.count_nonzero(unknown):
-        raise InputError(f"{path}: few of its letters are {kind} residues; check the file and --alphabet")
-    return Family(kind, tuple(SYMBOLS[kind]), codes, names, columns, numbers, unknown.any(axis=1), row)
+        raise InputError(f"{path}: few of its letters are {kind} residues; check the file and its alphabet")
+    return Family(kind, tuple(SYMBOLS[kind]), codes, names, columns, width, numbers, unknown.any(axis=1), row)
 
 
 def _from_file(path: str | Path) -> Family | tuple[list[Record], bytes]:
     content = streams.read_bytes(path).rstrip(b"\0 \t\n")  # MMseqs2 ends its files with a zero byte
     if not content:
         raise InputError(f"{path}: the file is empty; give an alignment or a table of integers")
+    if content.startswith(b"##fileformat=VCF"):
+        raise InputError(f"{path}: holds a genome's variants, not a family; give it to `ccdca run`")
     if content.lstrip()[:11].upper() == b"# STOCKHOLM":
         return stockholm_records(content, path)
     if sequences.FASTA_START.match(content):

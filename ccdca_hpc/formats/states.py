@@ -66,6 +66,7 @@ def family_of_states(values: NDArray, path: str | Path, names: tuple[str, ...] |
         np.searchsorted(distinct, values).astype(np.uint8),
         names or tuple(str(number + 1) for number in range(len(values))),
         columns,
+        len(columns),
         columns,
         np.zeros(len(values), bool),
     )

@@ -20,6 +20,8 @@ class Family:
     names: tuple[str, ...]
     columns: NDArray[np.int64]
     """Each site's match column, from 1."""
+    width: int
+    """The match columns of the file, with those that the focus sequence lacks."""
     numbers: NDArray[np.int64]
     """Each site's residue number in the focus sequence; without one, its column."""
     has_unknown: NDArray[np.bool_]
@@ -33,7 +35,7 @@ class Family:
         return self.kind in SYMBOLS
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(repr((self.symbols, self.codes.shape, self.focus)).encode())
+        digest = hashlib.sha256(repr((self.symbols, self.codes.shape, self.width, self.focus)).encode())
         for array in (self.codes, self.columns, self.numbers, self.has_unknown):
             digest.update(array.tobytes())
         return digest.hexdigest()

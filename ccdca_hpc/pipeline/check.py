@@ -15,7 +15,7 @@ from ccdca_hpc.model.gauge import consensus_states
 from ccdca_hpc.model.potts import PottsModel
 from ccdca_hpc.model.sites import Floats, Integers
 from ccdca_hpc.pipeline import potts_data
-from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, load_model, model_fingerprint
+from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, check_apart, load_model, model_fingerprint
 from ccdca_hpc.pipeline.potts_data import Data
 from ccdca_hpc.report.figures.generative import check_panels
 from ccdca_hpc.report.figures.panels import side_by_side
@@ -47,6 +47,7 @@ def check_model(
     settings = settings or CheckSettings()
 
     def fingerprint() -> str:
+        check_apart(model, output)
         return model_fingerprint(model) + potts_data.fingerprint(data)
 
     with open_job(output, "check", fingerprint, asdict(settings), execution) as runner:
@@ -54,7 +55,10 @@ def check_model(
         read = runner.lead(lambda: potts_data.read_data(data, fitted.alphabet))
         runner.once("settings", lambda: None, settings=settings)
         if isinstance(read, Family):
-            read, weights, samples = potts_data.weighed_samples(read, settings, data, runner.map, runner.say)
+            rules = {name: rule for name, rule in fitted.gap_rules.items() if getattr(settings, name) is None}
+            read, weights, samples = potts_data.weighed_samples(
+                fitted.at_sites(read, data), replace(settings, **rules), data, runner.map, runner.say
+            )
             codes = potts_data.codes_in(fitted.alphabet, read, data)
             fitted = fitted if fitted.penalty else _consensus_first(fitted, codes, weights)
             states = fitted.alphabet.encode(codes)
@@ -96,7 +100,7 @@ def _consensus_first(fitted: Fitted, codes: Integers, weights: Floats) -> Fitted
     order = np.lexsort((np.arange(sites.total) != (sites.starts + references)[sites.site_of], sites.site_of))
     alphabet = with_references_first(fitted.alphabet, references)
     reordered = PottsModel(sites, model.fields[order], model.couplings[np.ix_(order, order)], alphabet)
-    return Fitted(reordered, alphabet, fitted.start[order])
+    return replace(fitted, model=reordered, alphabet=alphabet, start=fitted.start[order])
 
 
 def _compare_pairs(

@@ -63,6 +63,7 @@ def contact_results(provenance: dict[str, Any], prediction: Prediction) -> Resul
         "samples": len(weights),
         "effective_samples": float(weights.sum()),
         "sites": len(family.columns),
+        "columns": family.width,
         "converged": fit.converged,
         **fit.details,
     }

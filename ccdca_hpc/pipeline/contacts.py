@@ -21,6 +21,7 @@ from ccdca_hpc.model.reweighting import IDENTITY, identity_weights
 from ccdca_hpc.model.sites import Floats
 from ccdca_hpc.pipeline.contact_outputs import Prediction, contact_results, write_contact_files
 from ccdca_hpc.pipeline.dense_memory import check_dense_memory
+from ccdca_hpc.pipeline.potts_data import name_of
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.contacts import POOLED, ContactSettings
@@ -51,7 +52,7 @@ def predict_contacts(
 
     with open_job(output, "contacts", fingerprint, asdict(settings), execution) as runner:
         families, placement = runner.lead(read)
-        runner.provenance["input"] = _name(alignment)
+        runner.provenance["input"] = name_of(alignment)
         states = max(family.codes.shape[1] * len(family.symbols) for family in families)
         check_dense_memory(runner, states, settings.method, "use fewer columns, or `ccdca run` for a genome")
         places = [
@@ -69,21 +70,17 @@ def predict_contacts(
         return results
 
 
-def _name(source: Alignment) -> str:
-    return "the array" if isinstance(source, np.ndarray) else str(source)
-
-
 def _read(source: Alignment, settings: ContactSettings) -> Family:
     family = read_family(source, focus=settings.focus, alphabet=settings.alphabet)
     if family.codes.shape[1] < 2 or (family.codes == family.codes[0]).all():
         raise InputError(
-            f"{_name(source)}: has no pair of sites that vary; give an alignment of many homologues"
+            f"{name_of(source)}: has no pair of sites that vary; give an alignment of many homologues"
         )
     if not family.is_alignment and (
         settings.ignore_gaps or settings.structure or settings.plmc_model or settings.method == POOLED
     ):
         raise InputError(
-            f"{_name(source)}: holds numbers, not sequences; "
+            f"{name_of(source)}: holds numbers, not sequences; "
             f"leave out --ignore-gaps, --structure, --plmc-model and --method {POOLED}"
         )
     return family
@@ -122,7 +119,7 @@ def _places(family: Family, first: Family, source: Alignment) -> NDArray[np.int6
         )
     if family.symbols != first.symbols or not agree:
         raise InputError(
-            f"{_name(source)}: its sites are not those of the first alignment; "
+            f"{name_of(source)}: its sites are not those of the first alignment; "
             "give the same columns, or a --focus sequence that both hold"
         )
     return places
@@ -133,7 +130,7 @@ def _weights(runner: Runner, family: Family, source: Alignment, settings: Contac
     if identity and not settings.no_reweight:
         weights = identity_weights(family.codes, identity, functools.partial(runner.map, settings=identity))
     runner.say(
-        f"{_name(source)}: {len(weights):,} samples of {family.codes.shape[1]:,} sites ({family.kind}), "
+        f"{name_of(source)}: {len(weights):,} samples of {family.codes.shape[1]:,} sites ({family.kind}), "
         f"which weigh as {weights.sum():,.1f}."
     )
     return weights

@@ -17,15 +17,14 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.family import SYMBOLS, Family
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.gauge import GAP
-from ccdca_hpc.model.reweighting import identity_weights
+from ccdca_hpc.model.reweighting import IDENTITY, identity_weights
 from ccdca_hpc.model.sites import Floats, Integers
-from ccdca_hpc.settings.ace import Weighting
+from ccdca_hpc.settings.ace import LONGEST_GAP, MAX_GAPS, Weighting
 from ccdca_hpc.tasks import TaskMap
 
 Data = str | Path | NDArray | Frequencies
 """A file, samples × sites of letters or integers, or frequencies with state 0 as the reference."""
 
-IDENTITY = 0.8
 MOST_STATES = 6_000
 """Time and memory grow as the square of the states at all sites together."""
 
@@ -38,7 +37,9 @@ class Observed:
 
 
 def name_of(data: object) -> str:
-    return str(data) if isinstance(data, str | Path) else "the given data"
+    if isinstance(data, str | Path):
+        return str(data)
+    return "the array" if isinstance(data, np.ndarray) else "the given data"
 
 
 def fingerprint(*inputs: object) -> str:
@@ -86,8 +87,11 @@ def weighed_samples(
     family: Family, settings: Weighting, data: Data, map_tasks: TaskMap, say: Callable[[str], None]
 ) -> tuple[Family, Floats, float]:
     """The samples without fragments or long gaps; their weights; and B."""
+    if len(family.codes) < 2:
+        raise InputError(f"{name_of(data)}: holds one sample; give an alignment or a table of many")
     if family.is_alignment:
-        kept = ~gaps.fragments(family.codes == family.symbols.index(GAP), settings.max_gaps)
+        share = MAX_GAPS if settings.max_gaps is None else settings.max_gaps
+        kept = ~gaps.fragments(family.codes == family.symbols.index(GAP), share)
         if not kept.all():
             say(f"Left out as fragments (--max-gaps): {(~kept).sum():,} of {len(kept):,} sequences.")
         names = tuple(itertools.compress(family.names, kept))
@@ -102,7 +106,8 @@ def weighed_samples(
             "raise --max-gaps, or add --no-reweight"
         )
     if family.is_alignment:
-        missing = gaps.in_long_runs(family.codes == family.symbols.index(GAP), settings.longest_gap)
+        longest = LONGEST_GAP if settings.longest_gap is None else settings.longest_gap
+        missing = gaps.in_long_runs(family.codes == family.symbols.index(GAP), longest)
         if missing.any():
             say(
                 f"Filled at random, as long gaps (--longest-gap): {100 * missing.mean():.2g}% of the alignment."
@@ -130,21 +135,15 @@ def _weights(family: Family, settings: Weighting, map_tasks: TaskMap, say: Calla
 
 def codes_in(alphabet: Alphabet, family: Family, data: Data) -> Integers:
     """The samples as indices into a model's symbols."""
-    site_count = len(alphabet.state_of)
-    if family.codes.shape[1] != site_count:
-        raise InputError(
-            f"{name_of(data)}: {family.codes.shape[1]:,} sites, where the model has {site_count:,}; "
-            "give samples in the model's columns"
-        )
     index = np.array(
         [alphabet.symbols.index(s) if s in alphabet.symbols else -1 for s in family.symbols], np.int16
     )
     codes = index[family.codes]
-    unknown = (codes < 0) | (alphabet.shares == 0)[np.arange(site_count), codes]
+    unknown = (codes < 0) | (alphabet.shares == 0)[np.arange(codes.shape[1]), codes]
     if unknown.any():
         row, site = np.argwhere(unknown)[0]
         raise InputError(
-            f"{name_of(data)}, sample {row + 1}, site {site + 1}: the model has no state for "
+            f"{name_of(data)}, sample {row + 1}, site {family.columns[site]}: the model has no state for "
             f"{family.symbols[family.codes[row, site]]!r}; give samples of the kind that it was fitted to"
         )
     return codes

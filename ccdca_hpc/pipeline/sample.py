@@ -10,7 +10,7 @@ from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.family import Family
 from ccdca_hpc.model.sites import Integers
 from ccdca_hpc.pipeline import potts_data
-from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, load_model, model_fingerprint
+from ccdca_hpc.pipeline.fitted import Fitted, ModelSource, check_apart, load_model, model_fingerprint
 from ccdca_hpc.report.tables import write_table
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
@@ -34,6 +34,7 @@ def sample_model(
     scored, recorded = settings.energies, asdict(replace(settings, energies=None))
 
     def fingerprint() -> str:
+        check_apart(model, output)
         return model_fingerprint(model) + potts_data.fingerprint(scored)
 
     with open_job(output, "sample", fingerprint, recorded, execution) as runner:
@@ -60,7 +61,7 @@ def _read_sequences(source: str | Path | NDArray, fitted: Fitted) -> tuple[tuple
     if not isinstance(family, Family):
         raise InputError(f"{source}: holds frequencies; give --energies an alignment or a table of states")
     names = family.names or tuple(map(str, range(1, len(family.codes) + 1)))
-    return names, potts_data.codes_in(fitted.alphabet, family, source)
+    return names, potts_data.codes_in(fitted.alphabet, fitted.at_sites(family, source), source)
 
 
 def _to_mutate(asked: str | None, fitted: Fitted, names: tuple[str, ...], codes: Integers | None) -> Integers:
@@ -83,7 +84,7 @@ def _mutation_table(fitted: Fitted, codes: Integers) -> Table:
     symbols = np.array(fitted.alphabet.symbols)
     site, symbol = np.nonzero(np.isfinite(changes) & (np.arange(len(symbols)) != codes[:, None]))
     return {
-        "site": site + 1,
+        "site": fitted.columns[site],
         "from": symbols[codes[site]],
         "to": symbols[symbol],
         "delta_energy": changes[site, symbol],

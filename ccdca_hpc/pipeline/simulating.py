@@ -11,6 +11,7 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.ising import spin_couplings
 from ccdca_hpc.model.norms import frobenius_norms
 from ccdca_hpc.model.potts import PottsModel
+from ccdca_hpc.pipeline.potts_data import MOST_STATES
 from ccdca_hpc.report.tables import write_table
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
@@ -21,8 +22,6 @@ from ccdca_hpc.simulate import models
 from ccdca_hpc.simulate.population import GENOME_LENGTH, simulate_population
 from ccdca_hpc.store import potts
 from ccdca_hpc.store.results import FILE_NAME, Results, Table, write_results
-
-MOST_STATES = 6000
 
 
 def simulate_system(
@@ -63,7 +62,8 @@ def _equilibrium(runner: Runner, system: SherringtonKirkpatrick | ErdosRenyi) ->
         "samples": {"states": drawn.states},
         potts.TABLE: potts.model_table(model),
     }
-    results = Results(runner.provenance, {}, tables, drawn.mixing.warnings())
+    remedy = f"lower {'--density' if isinstance(system, ErdosRenyi) else '--beta'}"
+    results = Results(runner.provenance, {}, tables, drawn.mixing.warnings(remedy))
 
     def write(folder: Path) -> None:
         write_results(folder / FILE_NAME, results)

@@ -33,12 +33,12 @@ class Mixing:
     def burn_in(self) -> int:
         return 32 + 4 * self.spacing
 
-    def warnings(self) -> list[str]:
+    def warnings(self, remedy: str = "raise --max-sweeps, or fit with a stronger penalty") -> list[str]:
         if self.mixed:
             return []
         return [
             f"The Monte Carlo chains did not mix (R-hat {self.r_hat:.2f}), so "
-            "samples depend on where they began; raise --max-sweeps, or fit with a stronger penalty."
+            f"samples depend on where they began; {remedy}."
         ]
 
 

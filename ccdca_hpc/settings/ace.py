@@ -8,6 +8,7 @@ from ccdca_hpc.settings.option import Options, option
 
 LOWEST_THRESHOLD = 1e-10
 MIN_FREQUENCY = 0.05
+MAX_GAPS, LONGEST_GAP = 0.5, 2
 
 
 @dataclass(frozen=True)
@@ -16,17 +17,14 @@ class Weighting(Options):
         None, float, "Sequences that match at this share of sites share one weight.  "
         "[default: 0.8 for a diverse alignment; else no reweighting]", metavar="F", low=0.01, high=1,
     )  # fmt: skip
-    max_gaps: float = option(
-        0.5, float, "Leave out fragments: sequences with gaps at more than this share of the usually filled sites.",
-        metavar="F", low=0, high=1,
+    max_gaps: float | None = option(
+        None, float, "Leave out fragments: sequences with gaps at more than this share of the usually filled sites.  "
+        f"[default: {MAX_GAPS}; in `check`, as in the fit]", metavar="F", low=0, high=1,
     )  # fmt: skip
-    longest_gap: int = option(
-        2,
-        int,
-        "Longer runs of gaps are missing data, and are filled at random from their columns.",
-        metavar="N",
-        low=0,
-    )
+    longest_gap: int | None = option(
+        None, int, "Longer runs of gaps are missing data, and are filled at random from their columns.  "
+        f"[default: {LONGEST_GAP}; in `check`, as in the fit]", metavar="N", low=0,
+    )  # fmt: skip
     no_reweight: bool = option(False, bool, "Give every sequence the same weight.")
     samples: float | None = option(
         None, float, "B, the number of samples behind the frequencies. A .p file needs it.  "

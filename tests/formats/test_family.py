@@ -84,6 +84,7 @@ def test_states_are_in_numeric_order(folder):
     ("text", "options", "cause"),
     [
         ("\n", {}, "empty"),
+        ("##fileformat=VCFv4.2\n", {}, "ccdca run"),
         (">a\nMKL\n>b\nMK\n", {}, r"record 2 \(b\): 2 letters"),
         (STOCKHOLM[:-3], {}, "truncated"),
         (STOCKHOLM * 2, {}, "second alignment"),

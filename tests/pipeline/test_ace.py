@@ -1,6 +1,7 @@
 """The commands ace, sample and check."""
 
 import os
+import shutil
 import signal
 import subprocess
 
@@ -10,9 +11,12 @@ import pytest
 from ccdca_hpc import (
     AceSettings,
     CheckSettings,
+    ContactSettings,
+    Execution,
     InputError,
     SampleSettings,
     check_model,
+    predict_contacts,
     read_results,
     run_ace,
     sample_model,
@@ -140,6 +144,40 @@ def test_check_passes_a_good_model_and_fails_a_bad_one(fasta, fitted, tmp_path):
     )
 
 
+def test_model_j_keeps_the_symbols_of_its_fit(tmp_path):
+    states = np.random.default_rng(0).random((200, 4)) < 0.8  # so that the reference is 1, not 0
+    run_ace(states, tmp_path / "fit", AceSettings(threshold=1, no_refine=True))
+    scored = SampleSettings(count=0, energies=states)
+    by_folder = sample_model(tmp_path / "fit", tmp_path / "a", scored)["energies"]["energy"]
+    by_file = sample_model(tmp_path / "fit" / "model.j", tmp_path / "b", scored)["energies"]["energy"]
+    assert by_file == pytest.approx(by_folder, abs=1e-5)
+
+
+def test_results_never_replace_their_model(fasta, fitted):
+    before, overwrite = outputs(fitted), Execution(overwrite=True)
+    with pytest.raises(InputError, match="holds the model"):
+        sample_model(fitted, fitted, execution=overwrite)
+    with pytest.raises(InputError, match="holds the model"):
+        check_model(fitted / "model.j", fasta, fitted, execution=overwrite)
+    assert outputs(fitted) == before
+
+
+def test_a_model_of_contacts_keeps_its_columns_and_gaps(tmp_path):
+    letters = np.array(list("CDEF"), "S1")[STATES[:600]]
+    letters[0, 1] = letters[400:, 4:] = b"-"
+    family = write_fasta(tmp_path / "family.fasta", letters)
+    fit = predict_contacts(family, tmp_path / "fit", ContactSettings(focus="isolate_0", no_reweight=True))
+    whole = sample_model(fit, tmp_path / "a", SampleSettings(count=0, energies=family))
+    cut = sample_model(fit, tmp_path / "b", SampleSettings(count=0, energies=np.delete(letters, 1, axis=1)))
+    assert np.array_equal(whole["energies"]["energy"], cut["energies"]["energy"])
+    assert set(whole["mutations"]["site"]) == {1, 3, 4, 5, 6, 7, 8}
+    checked = check_model(
+        fit, family, tmp_path / "c", CheckSettings(no_reweight=True, count=2000, max_sweeps=64)
+    )
+    assert checked.summary["samples"] == 600
+    assert np.isclose(checked["frequencies"]["data"], 1 / 3).sum() >= 4  # the gaps of the last four columns
+
+
 def test_input_that_does_not_fit_is_refused(fasta, fitted, tmp_path):
     frequencies = fitted / "model.p"
     for call, message in (
@@ -147,9 +185,10 @@ def test_input_that_does_not_fit_is_refused(fasta, fitted, tmp_path):
         (lambda out: run_ace(frequencies, out, AceSettings(samples=9, gauge="gap")), "leave out --gauge"),
         (lambda out: run_ace(fasta, out, AceSettings(gauge="DD")), "sequence of 8"),
         (lambda out: run_ace(STATES[:, :1], out), "at least two"),
+        (lambda out: run_ace(LETTERS[:1], out), "one sample"),
         (lambda out: run_ace(np.eye(4, 4000, dtype=int), out), "over the limit"),
         (lambda out: check_model(fitted, LETTERS[:, :5], out), "5 sites"),
-        (lambda out: check_model(fitted / "model.j", fasta, out), "no state for"),
+        (lambda out: check_model(shutil.copy(fitted / "model.j", tmp_path), fasta, out), "no state for"),
         (lambda out: sample_model(frequencies, out), "not a model"),
         (lambda out: sample_model(fitted, out, SampleSettings(mutate="nobody")), "--mutate"),
     ):
