@@ -224,7 +224,7 @@ class Supplement:
         figure.savefig(self.output / "PF00014 sweeps.png", dpi=130)
         label, changes = (
             "contacts, threshold 0.04",
-            {"min_frequency": 0.005, "threshold": 0.04, "no_refine": True},
+            {"group_below": 0.005, "threshold": 0.04, "no_refine": True},
         )
         results = self.fit("PF00014", label, contacts=listed, **changes)
         self.draw(

@@ -14,7 +14,7 @@ from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.observations import MISSING, Observations
 from ccdca_hpc.model.potts import PottsModel
 from ccdca_hpc.model.sites import Sites
-from ccdca_hpc.settings.ace import MIN_FREQUENCY, Expanding
+from ccdca_hpc.settings.ace import GROUP_BELOW, Expanding
 from ccdca_hpc.settings.methods import Fitting
 from ccdca_hpc.tasks import TaskMap
 
@@ -62,7 +62,7 @@ def _group_rare_states(data: Observations) -> Alphabet:
     counts = np.zeros((len(data.sites), int(data.sites.sizes.max())))
     counts[np.arange(counts.shape[1]) < data.sites.sizes[:, None]] = data.single
     symbols = tuple(map(str, range(counts.shape[1])))
-    grouping = compression.compress(symbols, counts, compression.kept_by_frequency(counts, MIN_FREQUENCY))
+    grouping = compression.compress(symbols, counts, compression.kept_by_frequency(counts, GROUP_BELOW))
     return compression.with_references_first(
         grouping, grouping.state_of[np.arange(len(counts)), counts.argmax(1)]
     )

@@ -18,7 +18,7 @@ from ccdca_hpc.pipeline.ace_results import ace_results, write_ace_outputs
 from ccdca_hpc.pipeline.potts_data import Data, Observed, name_of
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
-from ccdca_hpc.settings.ace import MIN_FREQUENCY, AceSettings, States
+from ccdca_hpc.settings.ace import GROUP_BELOW, AceSettings, States
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.settings.option import flag
 from ccdca_hpc.store.results import Results
@@ -76,7 +76,7 @@ def compressed_observations(
     """With rare symbols grouped, and the gauge's state first at each site."""
     counts = compression.symbol_counts(family.codes, len(family.symbols), weights)
     if settings.entropy_share is None:
-        p0 = MIN_FREQUENCY if settings.min_frequency is None else settings.min_frequency
+        p0 = GROUP_BELOW if settings.group_below is None else settings.group_below
         kept = compression.kept_by_frequency(counts, p0)
     else:
         kept = compression.kept_by_entropy(counts, settings.entropy_share)

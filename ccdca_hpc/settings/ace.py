@@ -7,7 +7,7 @@ from ccdca_hpc.errors import InputError
 from ccdca_hpc.settings.option import Options, option
 
 LOWEST_THRESHOLD = 1e-10
-MIN_FREQUENCY = 0.05
+GROUP_BELOW = 0.05
 MAX_GAPS, LONGEST_GAP = 0.5, 2
 
 
@@ -39,8 +39,8 @@ class Weighting(Options):
 
 @dataclass(frozen=True)
 class States(Options):
-    min_frequency: float | None = option(
-        None, float, f"p0: rarer symbols of a site form one grouped state.  [default: {MIN_FREQUENCY}]",
+    group_below: float | None = option(
+        None, float, f"p0: rarer symbols of a site form one grouped state.  [default: {GROUP_BELOW}]",
         metavar="P0", low=0, high=1,
     )  # fmt: skip
     entropy_share: float | None = option(
@@ -54,8 +54,8 @@ class States(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.min_frequency is not None and self.entropy_share is not None:
-            raise InputError("--min-frequency and --entropy-share both group states; leave one of them out")
+        if self.group_below is not None and self.entropy_share is not None:
+            raise InputError("--group-below and --entropy-share both group states; leave one of them out")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ MOST_CALLS = 2_000_000_000
 
 @dataclass(frozen=True)
 class System(Options):
-    samples: int = option(10_000, int, "Samples to draw.", metavar="N", low=2, high=10**7)
+    samples: int = option(10_000, int, "Samples in the data.", metavar="N", low=2, high=10**7)
     sites: int = option(50, int, "Sites.", metavar="L", low=2, high=3000)
     seed: int = option(0, int, "Chooses the couplings and the samples.", metavar="N", low=0, high=2**32 - 1)
 

@@ -57,7 +57,7 @@ def test_small_cases(folder, tmp_path, name):
 
 @pytest.mark.parametrize("name", ["potts7", "ising8"])
 def test_an_alignment_gives_the_same_frequencies(folder, tmp_path, name):
-    settings = AceSettings(no_reweight=True, min_frequency=0, threshold=1, no_refine=True)
+    settings = AceSettings(no_reweight=True, group_below=0, threshold=1, no_refine=True)
     run_ace(folder / f"{name}.fasta", tmp_path, settings)
     assert numbers(tmp_path / "model.p") == pytest.approx(numbers(folder / f"{name}.p"))
 

@@ -29,7 +29,7 @@ from tests.potts_models import exact_samples, random_model
 TRUE = random_model([4, 3, 4, 2, 4, 3, 4, 4], 0, scale=0.7)
 STATES = exact_samples(TRUE, 3000, 0)
 LETTERS = np.array(list("-DEF"), "S1")[STATES]
-FIT = "--no-reweight", "--min-frequency", 0.03
+FIT = "--no-reweight", "--group-below", 0.03
 
 
 def outputs(folder):
