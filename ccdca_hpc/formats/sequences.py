@@ -1,9 +1,11 @@
-"""Named sequences from FASTA and PHYLIP, a record at a time."""
+"""Named sequences in FASTA and PHYLIP, a record at a time."""
 
 import itertools
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.limits import check_limit
@@ -13,6 +15,14 @@ Record = tuple[bytes, bytes]
 
 FASTA_START = re.compile(rb"\s*(?:[#;].*\s*)*+>")
 PHYLIP_START = re.compile(rb"\s*\d+[ \t]+\d+[ \t]*[\r\n]\s*\S.*?[A-Za-z?-]")
+
+
+def write_fasta(path: Path, names: Iterable[str], letters: NDArray) -> None:
+    """`letters` holds samples × sites of single bytes."""
+    with path.open("wb") as file:
+        file.writelines(
+            b">%s\n%s\n" % (name.encode(), row.tobytes()) for name, row in zip(names, letters, strict=True)
+        )
 
 
 def squeeze(letters: bytes) -> bytes:

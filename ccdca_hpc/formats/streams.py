@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import xxhash
 from xopen import xopen
 
@@ -36,6 +37,16 @@ def digest(path: str | Path) -> bytes:
     content = xxhash.xxh3_128()
     for number, block in enumerate(read_blocks(path)):
         content.update(block if number else re.sub(rb"; Date=[\w :]{24}\n", b"\n", block))
+    return content.digest()
+
+
+def content_digest(given: object) -> bytes:
+    """Of a file, or of the array that is given in its place."""
+    if isinstance(given, str | Path):
+        return digest(given)
+    array = np.ascontiguousarray(given)
+    content = xxhash.xxh3_128(repr((array.shape, array.dtype.str)).encode())
+    content.update(array.data)
     return content.digest()
 
 

@@ -33,10 +33,6 @@ def to_strips(columns: NDArray) -> NDArray:
     return strips
 
 
-def from_strips(strips: NDArray, count: int) -> NDArray:
-    return strips.swapaxes(-1, -2).reshape(*strips.shape[:-3], -1, strips.shape[-2])[..., :count, :]
-
-
 def prefix_table(samples: int) -> NDArray[np.float32]:
     """Room for the prefix sums of one strip."""
     table = aligned((samples + 1, STRIP))

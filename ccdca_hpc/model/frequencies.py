@@ -46,7 +46,3 @@ class Frequencies:
             pair[span] += share / size * uniform
             pair[span, span] = np.diag(single[span])
         return Frequencies(self.sites, pair)
-
-    def restricted_to(self, chosen: Integers) -> "Frequencies":
-        indices = self.sites.indices(chosen)
-        return Frequencies(Sites(self.sites.sizes[chosen]), self.pair[np.ix_(indices, indices)])

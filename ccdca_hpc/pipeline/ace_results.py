@@ -8,6 +8,7 @@ import numpy as np
 
 from ccdca_hpc.ace.errors import frequency_errors
 from ccdca_hpc.ace.fit import Fit
+from ccdca_hpc.contacts.precision import ranked_pairs
 from ccdca_hpc.formats.ace_files import write_listing, write_sweep
 from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.norms import average_product_correction, frobenius_norms
@@ -93,10 +94,9 @@ def _parameter_table(fit: Fit, alphabet: Alphabet | None) -> Table:
 
 def _pair_table(model: PottsModel) -> Table:
     norms = frobenius_norms(model)
-    first, second = np.triu_indices(len(norms), 1)
-    scores = average_product_correction(norms)[first, second]
-    table = {"i": first + 1, "j": second + 1, "score": scores, "norm": norms[first, second]}
-    return {name: column[np.argsort(-scores, kind="stable")] for name, column in table.items()}
+    scores = average_product_correction(norms)
+    first, second = pairs = ranked_pairs(scores)
+    return {"i": first + 1, "j": second + 1, "score": scores[pairs], "norm": norms[pairs]}
 
 
 def _cluster_table(fit: Fit) -> Table:

@@ -47,10 +47,7 @@ def fingerprint(*inputs: object) -> str:
     digest = hashlib.sha256()
     for given in inputs:
         given = given.pair if isinstance(given, Frequencies) else given
-        if isinstance(given, np.ndarray):
-            digest.update(repr((given.shape, given.dtype.str)).encode() + given.tobytes())
-        else:
-            digest.update(streams.digest(given) if isinstance(given, str | Path) else repr(given).encode())
+        digest.update(b"none" if given is None else streams.content_digest(given))
     return digest.hexdigest()
 
 
@@ -68,7 +65,7 @@ def check_size(states: int, data: Data) -> None:
     if states > MOST_STATES:
         raise InputError(
             f"{name_of(data)}: over the limit of {MOST_STATES:,} states at all sites together; raise "
-            "--min-frequency or keep fewer sites. For a genome, use `ccdca run`"
+            "--group-below or keep fewer sites. For a genome, use `ccdca run`"
         )
 
 

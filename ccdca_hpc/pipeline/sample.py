@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.formats.sequences import write_fasta
 from ccdca_hpc.model.family import Family
 from ccdca_hpc.model.sites import Integers
 from ccdca_hpc.pipeline import potts_data
@@ -131,9 +132,5 @@ def _write(folder: Path, results: Results) -> None:
         with (folder / "samples.txt").open("w") as file:
             file.writelines(" ".join(words[row]) + "\n" for row in codes)
         return
-    rows = symbols.astype("S1")[codes].view(f"S{codes.shape[1]}")[:, 0]
-    with (folder / "samples.fasta").open("wb") as file:
-        file.writelines(
-            b">%d energy=%.6g\n%s\n" % entry
-            for entry in zip(range(1, len(rows) + 1), energies, rows, strict=True)
-        )
+    names = (f"{number} energy={energy:.6g}" for number, energy in enumerate(energies.tolist(), 1))
+    write_fasta(folder / "samples.fasta", names, symbols.astype("S1")[codes])

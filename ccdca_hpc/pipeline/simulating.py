@@ -7,6 +7,7 @@ import numpy as np
 
 from ccdca_hpc.contacts.precision import ranked_pairs
 from ccdca_hpc.errors import InputError
+from ccdca_hpc.formats.sequences import write_fasta
 from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.ising import spin_couplings
 from ccdca_hpc.model.norms import frobenius_norms
@@ -49,10 +50,8 @@ def true_model(system: SherringtonKirkpatrick | ErdosRenyi) -> PottsModel:
 
 def _equilibrium(runner: Runner, system: SherringtonKirkpatrick | ErdosRenyi) -> Results:
     model = true_model(system)
-    drawn, norms = (
-        draw_samples(model, system.samples, system.seed, map_tasks=runner.map),
-        frobenius_norms(model),
-    )
+    drawn = draw_samples(model, system.samples, system.seed, map_tasks=runner.map)
+    norms = frobenius_norms(model)
     first, second = (end[: np.count_nonzero(np.triu(norms))] for end in ranked_pairs(norms))
     couplings: Table = {"i": first + 1, "j": second + 1, "norm": norms[first, second]}
     if isinstance(system, SherringtonKirkpatrick):
@@ -90,10 +89,8 @@ def _population(runner: Runner, system: Bacteria) -> Results:
         write_results(folder / FILE_NAME, results)
         write_table(folder / "couplings.tsv", couplings)
         np.savetxt(folder / "snps.pos", population.positions, "%d")
-        with (folder / "snps.fasta").open("wb") as file:
-            file.writelines(
-                b">isolate_%d\n%s\n" % (n, row.tobytes()) for n, row in enumerate(population.letters, 1)
-            )
+        names = (f"isolate_{number + 1}" for number in range(system.samples))
+        write_fasta(folder / "snps.fasta", names, population.letters)
 
     runner.publish(write)
     return results

@@ -14,8 +14,6 @@ from scipy.linalg.blas import saxpy, sgemv
 Vector = NDArray[np.float32]
 
 MEMORY = 4
-VECTORS = 2 * MEMORY + 4
-"""As many as `minimise` holds, its start included."""
 NOISE = 1e-6
 """Of the objective, from rounding."""
 BACKTRACKS = 20

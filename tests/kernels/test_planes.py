@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 
 from ccdca_hpc.kernels.buffers import aligned
-from ccdca_hpc.kernels.genome import from_strips, to_strips
+from ccdca_hpc.kernels.genome import to_strips
 from ccdca_hpc.model import matches
 from ccdca_hpc.model.planes import MISSING
 from ccdca_hpc.pairs.runs import Runs
 from tests.helpers import genotypes_of, random_genotypes
 
 SAMPLES = [3, 63, 64, 65, 128, 700]
+
+
+def from_strips(strips, count):
+    return strips.swapaxes(-1, -2).reshape(*strips.shape[:-3], -1, strips.shape[-2])[..., :count, :]
 
 
 def test_states_are_ranked_by_frequency_and_ties_by_symbol():

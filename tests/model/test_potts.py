@@ -67,7 +67,6 @@ def test_weighted_frequencies(model):
     frequencies = Frequencies.of(SITES, states, 7 * weights)
     both = (states[:, 1] == 3) & (states[:, 3] == 1)
     assert frequencies.pair[2 + 3, 7 + 1] == pytest.approx(weights[both].sum())
-    assert frequencies.restricted_to(np.array([1, 3])).pair[3, 4 + 1] == pytest.approx(weights[both].sum())
     assert SITES.block_sums(frequencies.with_pseudocount(0.3).pair) == pytest.approx(1)
     assert SITES.sums(frequencies.with_pseudocount(0.3).connected()) == pytest.approx(0)
 

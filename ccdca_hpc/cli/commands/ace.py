@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.ace import AceSettings
 from ccdca_hpc.settings.execution import Execution
 
@@ -20,8 +21,7 @@ def command(source: str, output: Path, **options: Any) -> None:
     from ccdca_hpc.pipeline.ace import run_ace
 
     results = run_ace(source, output, build(AceSettings, options), build(Execution, options))
-    for warning in results.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(results.warnings)
     errors = ", ".join(f"{error:.3g}" for error in results.summary["errors"])
     verdict = "confirmed below 1" if results.summary["converged"] else "NOT confirmed below 1"
     click.echo(f"Errors {errors}: {verdict}. The model is in {output / 'model.j'} and results.h5")

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.ace import CheckSettings
 from ccdca_hpc.settings.execution import Execution
 
@@ -27,8 +28,7 @@ def command(model: str, data: str, output: Path, **options: Any) -> None:
     from ccdca_hpc.pipeline.check import check_model
 
     results = check_model(model, data, output, build(CheckSettings, options), build(Execution, options))
-    for warning in results.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(results.warnings)
     for name, correlation in results.summary["pearson"].items():
         if correlation is not None:
             click.echo(f"{name.replace('_', ' ')}: r = {correlation:.3f}")

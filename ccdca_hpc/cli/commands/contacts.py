@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.contacts import ContactSettings
 from ccdca_hpc.settings.execution import Execution
 
@@ -19,8 +20,7 @@ def command(alignments: tuple[str, ...], output: Path, **options: Any) -> None:
     settings = build(ContactSettings, options, other_alignments=alignments[1:])
     results = predict_contacts(alignments[0], output, settings, build(Execution, options))
     summary = results.summary
-    for warning in results.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(results.warnings)
     if settings.structure:
         click.echo(
             f"Chain {summary['chain'] or 1} covers {summary['placed_sites']:,} of {summary['sites']:,} sites, and is "

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.settings.report import ReportSettings
 
@@ -38,8 +39,7 @@ def command(
     new = write_report(
         results, output, build(ReportSettings, options), annotation=annotation, overwrite=overwrite
     )
-    for warning in new.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(new.warnings)
     click.echo(
         f"Significant findings, with q up to {new.summary['max_q']:g}: {new.summary['significant_findings']:,}"
     )

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.ace import SampleSettings
 from ccdca_hpc.settings.execution import Execution
 
@@ -20,8 +21,7 @@ def command(model: str, output: Path, **options: Any) -> None:
     from ccdca_hpc.pipeline.sample import sample_model
 
     results = sample_model(model, output, build(SampleSettings, options), build(Execution, options))
-    for warning in results.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(results.warnings)
     if "samples" in results.tables:
         click.echo(
             f"Drew {len(results['samples']['energy']):,} samples (R-hat {results.summary['r_hat']:.3f})."

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.settings.simulate import (
     Bacteria,
@@ -27,8 +28,7 @@ def add_system(name: str, system: type[SherringtonKirkpatrick | ErdosRenyi | Bac
         from ccdca_hpc.pipeline.simulating import simulate_system
 
         results = simulate_system(build(system, options), output, build(Execution, options))
-        for warning in results.warnings:
-            click.echo(f"Warning: {warning}")
+        print_warnings(results.warnings)
         data = str(output / "samples.txt")
         if length := results.summary.get("genome_length"):
             data = f"{output / 'snps.fasta'} --positions {output / 'snps.pos'} --genome-length {length}"

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of, output_folder
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.settings.execution import Execution
 from ccdca_hpc.settings.input import Input
 from ccdca_hpc.settings.traits import TraitSettings
@@ -32,8 +33,7 @@ def command(source: str, table: str, output: Path, trait: tuple[str, ...], **opt
 
     given, settings = build(Input, options, source=source), build(TraitSettings, options, traits=trait)
     results = model_traits(given, table, output, settings, build(Execution, options))
-    for warning in results.warnings:
-        click.echo(f"Warning: {warning}")
+    print_warnings(results.warnings)
     measured, genes = results["accuracy"], results["genes"]
     for name, kind, auc, r2 in zip(*(measured[key] for key in ("trait", "class", "auc", "r2")), strict=True):
         top = ", ".join(genes["gene"][genes["trait"] == name][:SHOWN_GENES])

@@ -3,9 +3,6 @@
 import hashlib
 from pathlib import Path
 
-import numpy as np
-import xxhash
-
 from ccdca_hpc.formats import streams
 from ccdca_hpc.formats.genomes.plink import PLINK_START, bed_of, companions
 from ccdca_hpc.formats.genomes.vcf_header import contig_lengths
@@ -15,7 +12,7 @@ from ccdca_hpc.settings.input import Input
 def source_digest(given: Input) -> bytes:
     if not isinstance(given.source, str | Path):
         names = None if given.sample_names is None else [str(name) for name in given.sample_names]
-        return _digest(given.source) + repr(names).encode()
+        return streams.content_digest(given.source) + repr(names).encode()
     path = bed_of(given.source)
     digest = streams.digest(path)
     if streams.read_start(path).startswith(PLINK_START):
@@ -39,14 +36,7 @@ def fingerprint(source: bytes, given: Input, annotation_effect: object) -> str:
     kinds = {field.name: declared.kind for field, declared in given.declared()}
     for name, value in given.options_given().items():
         if name != "annotation":
-            digest.update(repr((name, _digest(value) if kinds[name] is Path else value)).encode())
+            digest.update(
+                repr((name, streams.content_digest(value) if kinds[name] is Path else value)).encode()
+            )
     return digest.hexdigest()
-
-
-def _digest(value: object) -> bytes:
-    if isinstance(value, str | Path):
-        return streams.digest(value)
-    array = np.ascontiguousarray(value)
-    digest = xxhash.xxh3_128(repr((array.shape, array.dtype.str)).encode())
-    digest.update(array.data)
-    return digest.digest()
