@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccdca_hpc.methods.result import PottsFit
 from ccdca_hpc.model.information import direct_information
@@ -23,7 +24,10 @@ class PairScores:
     information: Floats
 
 
-def score_pairs(fit: PottsFit, method: str, map_tasks: TaskMap = in_turn) -> PairScores:
+def score_pairs(
+    fit: PottsFit, method: str, map_tasks: TaskMap = in_turn, constant: NDArray[np.bool_] | None = None
+) -> PairScores:
+    """Pairs with a `constant` site score 0: a pseudocount alone would couple such sites strongly."""
     count = len(fit.model.sites)
     tasks, information = -(-(count - 1) // TASK_SITES), np.zeros((count, count))
 
@@ -34,4 +38,7 @@ def score_pairs(fit: PottsFit, method: str, map_tasks: TaskMap = in_turn) -> Pai
         for site, row in zip(range(number, count - 1, tasks), rows, strict=True):
             information[site, site + 1 :] = information[site + 1 :, site] = row
     (norm,) = map_tasks("norms", 1, lambda _: fit.norms())
+    if constant is not None:
+        varied = np.outer(~constant, ~constant)
+        norm, information = norm * varied, information * varied
     return PairScores(information if method == "mi" else average_product_correction(norm), norm, information)

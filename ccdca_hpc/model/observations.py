@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ccdca_hpc.errors import InputError
 from ccdca_hpc.model.frequencies import Frequencies
 from ccdca_hpc.model.planes import MISSING as MISSING
 from ccdca_hpc.model.sites import Floats, Integers, Sites
@@ -21,7 +22,23 @@ class Observations:
 
     @classmethod
     def of(cls, sites: Sites, states: Integers, weights: Floats | None = None) -> Self:
-        return cls(sites, states.astype(np.uint8), np.ones(len(states)) if weights is None else weights)
+        states = np.asarray(states)
+        weights = np.ones(len(states)) if weights is None else np.asarray(weights)
+        if states.shape[1:] != (len(sites),) or weights.shape != states.shape[:1]:
+            raise InputError(
+                f"the states have shape {states.shape} and the weights {weights.shape}; "
+                f"give samples × {len(sites):,} sites, and a weight for each sample"
+            )
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise InputError("the weights are negative, not finite or all zero; give positive ones")
+        codes = states.astype(np.uint8)
+        if (wrong := (codes != states) | (codes >= sites.sizes) & (codes != MISSING)).any():
+            row, site = np.argwhere(wrong)[0]
+            raise InputError(
+                f"sample {row + 1}, site {site + 1}: {states[row, site]} is not a state; "
+                f"number them from 0 to {sites.sizes[site] - 1}, with {MISSING} for a missing call"
+            )
+        return cls(sites, codes, weights)
 
     @property
     def effective_samples(self) -> float:
@@ -42,6 +59,10 @@ class Observations:
         """Frequencies among the called; uniform at a site with no call."""
         counts = self.counts + np.finfo(np.float32).tiny
         return counts / self.sites.sums(counts)[self.sites.site_of]
+
+    def constant_sites(self) -> NDArray[np.bool_]:
+        """Those at which fewer than two states are called."""
+        return self.sites.sums(np.sign(self.counts)) < 2
 
     def frequencies(self) -> Frequencies:
         """As if each missing call were drawn from its site's frequencies, so that it correlates with nothing."""

@@ -140,8 +140,9 @@ def _fit(
     runner: Runner, family: Family, weights: Floats, fitting: Fitting, ignore_gaps: bool = False
 ) -> tuple[PottsFit, PairScores]:
     map_tasks = functools.partial(runner.map, settings=[fitting, ignore_gaps, weights])
-    fit = fit_potts(observations_of(family, weights, ignore_gaps), fitting, map_tasks, runner.threads)
-    return fit, score_pairs(fit, fitting.method, map_tasks)
+    data = observations_of(family, weights, ignore_gaps)
+    fit = fit_potts(data, fitting, map_tasks, runner.threads)
+    return fit, score_pairs(fit, fitting.method, map_tasks, data.constant_sites())
 
 
 def _pool(

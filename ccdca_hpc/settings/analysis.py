@@ -126,7 +126,7 @@ class Settings(ScreenSettings):
     penalty: float | None = option(
         None,
         float,
-        "L2 penalty λ of the fit.  [default: 0.0003 for each locus]",
+        "L2 penalty λ of the fit.  [default: 0.0003 for each locus; other methods have their own]",
         metavar="LAMBDA",
         low=1e-6,
         high=1e9,

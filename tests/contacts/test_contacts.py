@@ -5,7 +5,15 @@ import gemmi
 import numpy as np
 import pytest
 
-from ccdca_hpc import ContactSettings, Execution, InputError, predict_contacts, read_results
+from ccdca_hpc import (
+    ContactSettings,
+    Execution,
+    InputError,
+    Observations,
+    Sites,
+    predict_contacts,
+    read_results,
+)
 from ccdca_hpc.contacts.mapping import place_sites
 from ccdca_hpc.contacts.pooled import pool_alignments
 from ccdca_hpc.contacts.precision import precisions, ranked_pairs
@@ -61,6 +69,30 @@ def test_every_method_finds_planted_pairs_and_keeps_a_model(alignment, tmp_path,
     model = stored_model(read_results(tmp_path))
     assert model.sites.sizes.tolist() == [21] * SITES
     assert np.isfinite(model.couplings).all() and np.isfinite(model.fields).all()
+
+
+@pytest.mark.parametrize("method", ["mean-field", "gaussian", "mi"])
+def test_constant_columns_are_no_contacts(codes, tmp_path, method):
+    letters = np.hstack([LETTERS[codes], np.tile(np.array(list("WW--"), "S1"), (len(codes), 1))])
+    contacts = predict_contacts(letters, tmp_path, ContactSettings(method))["contacts"]
+    assert not contacts["score"][contacts["j"] > SITES].any()
+    assert top_pairs({"contacts": contacts}) == PLANTED
+
+
+@pytest.mark.parametrize(
+    ("states", "weights", "cause"),
+    [
+        ([[1, -1], [1, 1]], None, "site 2: -1 is not a state"),
+        ([[1, 1], [2, 1]], None, "sample 2, site 1: 2 is not a state"),
+        ([[0.5, 1]], None, "0.5 is not a state"),
+        ([[0, 1, 1]], None, "shape"),
+        ([[0, 1]], [1, 1], "shape"),
+        ([[0, 1]], [np.nan], "weights"),
+    ],
+)
+def test_arrays_that_are_not_states_are_refused(states, weights, cause):
+    with pytest.raises(InputError, match=cause):
+        Observations.of(Sites.uniform(2, 2), states, weights)
 
 
 def test_a_model_without_gaps_still_draws_them(alignment, tmp_path):
