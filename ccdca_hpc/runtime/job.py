@@ -38,14 +38,9 @@ def open_job(
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
-    def take_folder() -> dict[str, Any]:
+    def take_folder(digest: str) -> dict[str, Any]:
         nonlocal owner
-        provenance = {
-            "version": VERSION,
-            "command": command,
-            "fingerprint": fingerprint(),
-            "settings": settings,
-        }
+        provenance = {"version": VERSION, "command": command, "fingerprint": digest, "settings": settings}
         provenance = json.loads(json.dumps(provenance, default=plain))
         if execution.array_part():
             folder.lock(shared=True)
@@ -63,7 +58,9 @@ def open_job(
         threads = execution.threads or cores_per_rank(world.ranks_on_node)
         runner = Runner(world, threads, folder, execution, listener.get() or Progress())
         try:
-            runner.provenance = runner.lead(take_folder)
+            # Two steps, or a hash that outlives Ctrl-C would go on to lock the folder.
+            digest = runner.lead(fingerprint)
+            runner.provenance = runner.lead(lambda: take_folder(digest))
             runner.recover()
             yield runner
             runner.status.state, runner.status.seconds_left = "done", 0

@@ -15,7 +15,7 @@ def cores_per_rank(ranks_on_node: int) -> int:
     shares = [allowed, node // ranks_on_node]
     if "SLURM_CPUS_PER_TASK" in os.environ:
         shares.append(int(os.environ["SLURM_CPUS_PER_TASK"]))
-    elif "SLURM_CPUS_ON_NODE" in os.environ:
+    if "SLURM_CPUS_ON_NODE" in os.environ:  # mpirun may start many ranks within one of SLURM's tasks
         shares.append(int(os.environ["SLURM_CPUS_ON_NODE"]) // ranks_on_node)
     for quota, period in _cgroup_limits("cpu.max"):
         shares.append(math.ceil(quota / period) // ranks_on_node)

@@ -1,7 +1,9 @@
 import os
 import pickle
+import signal
 import sys
 import textwrap
+import threading
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from ccdca_hpc import Execution, InputError, Stopped, status
 from ccdca_hpc.runtime import journal, resources
 from ccdca_hpc.runtime.job import open_job
+from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.runtime.schedule import deal
 from tests.helpers import execute, launcher
 
@@ -151,3 +154,40 @@ def test_limits_come_from_slurm_and_cgroups(tmp_path, monkeypatch):
     monkeypatch.setenv("SLURM_MEM_PER_CPU", "100")
     monkeypatch.setenv("SLURM_CPUS_ON_NODE", "4")
     assert resources.memory_per_rank(2) == 200 << 20
+
+
+def test_ranks_within_one_slurm_task_share_its_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr(resources, "MEMBERSHIP", tmp_path / "absent")
+    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "16")
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "16")
+    assert (resources.cores_per_rank(8), resources.cores_per_rank(1)) == (2, 16)
+
+
+@pytest.mark.parametrize(
+    ("terminal", "is_task", "size"),
+    [(os.devnull, False, 1), (os.devnull, True, 8), ("/no/terminal", False, 8)],
+)
+def test_a_command_typed_in_an_srun_shell_runs_alone(monkeypatch, terminal, is_task, size):
+    task = str(os.getpid() if is_task else os.getppid())
+    variables = {"SLURM_STEP_NUM_TASKS": "8", "SLURM_PTY_PORT": "40000", "SLURM_TASK_PID": task}
+    monkeypatch.setattr(os, "environ", variables)
+    monkeypatch.setattr(os, "ctermid", lambda: terminal)
+    assert launched_as() == (0, size)
+
+
+def test_ctrl_c_during_the_fingerprint_leaves_the_folder_alone(tmp_path):
+    stopped, workers = threading.Event(), []
+
+    def fingerprint():
+        workers.append(threading.current_thread())
+        os.kill(os.getpid(), signal.SIGINT)
+        stopped.wait(60)
+        return "a"
+
+    with pytest.raises(Stopped), open_job(tmp_path, "test", fingerprint, {}):
+        pass
+    stopped.set()
+    workers[0].join()
+    assert not list(tmp_path.iterdir())
