@@ -49,7 +49,8 @@ def plan_run(
 ) -> Plan:
     """What `run` would take on `ranks` ranks with cores like this one. `output` is left as it is."""
     settings, execution, output = settings or Settings(), execution or Execution(), Path(output).resolve()
-    scratch = output.with_name(f".{output.name}.dry-run")  # the same on every rank, and on the same disk
+    # The same on every rank, and where the run itself would first write.
+    scratch = next(path for path in (output, *output.parents) if path.is_dir()) / f".{output.name}.dry-run"
     here = replace(execution, threads=None, part=None, overwrite=True)
     with _removed_after(scratch), genome_job("run", source, scratch, settings, here) as (runner, cohort):
         ancestry = trace_ancestry(runner, cohort, settings.identity)

@@ -1,13 +1,14 @@
 """From an input to a genotype store."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccdca_hpc.errors import InputError
-from ccdca_hpc.formats.genomes.arrays import read_array
+from ccdca_hpc.formats.genomes.arrays import as_calls, read_array
 from ccdca_hpc.formats.genomes.detect import read_file, refuse_options
 from ccdca_hpc.formats.genomes.fingerprint import declared_lengths, fingerprint, source_digest
 from ccdca_hpc.formats.genomes.plink import bed_of
@@ -23,9 +24,10 @@ Source = Input | Store | str | Path | NDArray
 
 
 def as_input(source: Source) -> Input:
-    if isinstance(source, Input):
-        return source
-    return Input(source.path if isinstance(source, Store) else source)
+    origin = source.source if isinstance(source, Input) else source
+    if not isinstance(origin, str | Path):
+        origin = origin.path if isinstance(origin, Store) else as_calls(origin)
+    return replace(source, source=origin) if isinstance(source, Input) else Input(origin)
 
 
 def given_store(given: Input) -> Store | None:
@@ -52,9 +54,7 @@ def import_genotypes(source: Source, output: str | Path, *, overwrite: bool = Fa
         raise InputError(
             f"{output}: is a folder; give -o the name of a file, such as {output / 'genotypes.h5'}"
         )
-    for path in (given.source, *given.options_given().values()):
-        if isinstance(path, str | Path) and output.exists() and Path(path).exists() and output.samefile(path):
-            raise InputError(f"{output}: is also an input; give -o another name")
+    refuse_replacing_input(given, output)
     digest = input_fingerprint(given)
     if output.exists() and not overwrite:
         if is_hdf5(output) and (store := Store.open(output)).fingerprint == digest:
@@ -63,6 +63,12 @@ def import_genotypes(source: Source, output: str | Path, *, overwrite: bool = Fa
             f"{output}: exists, and is not a store of this input; choose another name, or --overwrite"
         )
     return convert(given, output, digest)
+
+
+def refuse_replacing_input(given: Input, output: Path) -> None:
+    for path in (given.source, *given.options_given().values()):
+        if isinstance(path, str | Path) and output.exists() and Path(path).exists() and output.samefile(path):
+            raise InputError(f"{output}: is also an input, and would be replaced; give -o another name")
 
 
 def convert(given: Input, output: Path, fingerprint: str) -> Store:

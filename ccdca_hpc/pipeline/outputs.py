@@ -7,7 +7,7 @@ import numpy as np
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.pipeline.annotating import annotation_tables, with_annotation
 from ccdca_hpc.pipeline.side_files import SideFiles, read_side_files
-from ccdca_hpc.report.files import output_pieces, write_files
+from ccdca_hpc.report.files import output_pieces, remove_outdated, write_files
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.report import ReportSettings
 from ccdca_hpc.store.results import FILE_NAME, Results, Table, write_results
@@ -48,6 +48,8 @@ def publish_results(runner: Runner, results: Results, genotypes: Genotypes, side
     def write(folder: Path) -> None:
         write_results(folder / FILE_NAME, final)
         write_files(folder, zip((piece.name for piece in pieces), made, strict=True))
+        if runner.execution.overwrite:  # the list of published files may have gone with the checkpoints
+            remove_outdated(runner.folder.path, pieces)
 
     runner.publish(write)
     return final

@@ -11,7 +11,7 @@ from ccdca_hpc.pipeline.annotating import annotation_tables, with_annotation
 from ccdca_hpc.pipeline.side_files import read_side_files
 from ccdca_hpc.report.contents import loci_of
 from ccdca_hpc.report.export import export_files
-from ccdca_hpc.report.files import output_pieces, write_files
+from ccdca_hpc.report.files import output_pieces, remove_outdated, write_files
 from ccdca_hpc.runtime.folder import Folder
 from ccdca_hpc.settings.report import ExportSettings, ReportSettings
 from ccdca_hpc.store.results import FILE_NAME, Results, read_results, write_results
@@ -42,6 +42,7 @@ def write_report(
         with _staged(folder) as staging:
             write_results(staging / FILE_NAME, new)
             write_files(staging, ((piece.name, piece.make()) for piece in pieces))
+            remove_outdated(folder, pieces)
         return new
 
 

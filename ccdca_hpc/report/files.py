@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from ccdca_hpc.atomic import atomic_path
+from ccdca_hpc.errors import InputError
 from ccdca_hpc.report.contents import Contents
 from ccdca_hpc.report.labels import Labels
 from ccdca_hpc.report.tables import row_spans, table_text
-from ccdca_hpc.store.results import Results
+from ccdca_hpc.store.results import FILE_NAME, Results, table_names
 
 TEXT_TABLES = (
     "links",
@@ -55,6 +57,22 @@ def _page_pieces(contents: Contents) -> list[Piece]:
         pieces.append(Piece(f"figures/{name}.svg", partial(figures.svg_file, name)))
         pieces.append(Piece(f"figures/{name}.png", partial(figures.png_file, name)))
     return pieces
+
+
+def remove_outdated(folder: Path, pieces: list[Piece]) -> None:
+    """Remove the files that go with the results in `folder`, and that no piece will replace."""
+    from ccdca_hpc.report.figures import FIGURES
+
+    with suppress(InputError):  # no results, so nothing there is known to be ours
+        tables = table_names(folder / FILE_NAME)
+        names = {f"{name}.tsv" for name in TEXT_TABLES if name in tables}
+        if "findings" in tables:
+            names |= {
+                "report.html",
+                *(f"figures/{name}.{kind}" for name in FIGURES for kind in ("svg", "png")),
+            }
+        for name in names - {piece.name for piece in pieces}:
+            (folder / name).unlink(missing_ok=True)
 
 
 def write_files(folder: Path, pieces: Iterable[tuple[str, bytes]]) -> None:

@@ -49,8 +49,11 @@ def open_to_read(path: Path, kind: str) -> Iterator[h5py.File]:
     """Damage that shows while the block reads becomes an InputError."""
     if not path.is_file():
         raise InputError(f"{path}: no such file; check the path")
+    if not is_hdf5(path):
+        raise InputError(f"{path}: not a ccdca {kind} file, or a damaged one; check the path")
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        # With the default driver, HDF5 refuses a file that this process also has open with locking.
+        with h5py.File(path, "r", driver="stdio", locking=False) as file:
             if file.attrs.get("format") != np.bytes_(f"ccdca {kind}"):
                 raise InputError(f"{path}: not a ccdca {kind} file; check the path")
             if (major := file.attrs["format_version"][0]) > FORMAT_VERSION[0]:

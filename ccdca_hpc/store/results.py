@@ -44,6 +44,11 @@ def write_results(path: Path, results: Results) -> None:
                 hdf5.write_array(file, f"{name}/{column}", values)
 
 
+def table_names(path: Path) -> list[str]:
+    with hdf5.open_to_read(path, KIND) as file:
+        return list(hdf5.read_json(file, "about")["tables"])
+
+
 def read_results(path: str | Path, *, tables: bool = True) -> Results:
     """Read a results.h5, given its path or its folder; without `tables`, only what it says of itself."""
     path = Path(path)

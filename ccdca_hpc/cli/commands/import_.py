@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of
+from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.settings.analysis import Filters
 from ccdca_hpc.settings.input import Input
 
@@ -23,6 +24,8 @@ def command(source: str, output: Path, overwrite: bool, **options: Any) -> None:
     INPUT is FASTA, PHYLIP, VCF, BCF, PLINK .bed or an .Rtab of genes, plain or compressed; - is standard input.
     The store keeps every variable locus: the filters only report what a run would drop.
     """
+    if launched_as()[0] > 0:
+        return
     from ccdca_hpc.pipeline.describing import describe_filters, describe_store, input_warnings
     from ccdca_hpc.pipeline.importing import import_genotypes
 

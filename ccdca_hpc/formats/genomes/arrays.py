@@ -21,10 +21,27 @@ from ccdca_hpc.settings.input import Input
 CHUNK_CALLS = 1 << 25
 
 
+def as_calls(values: NDArray) -> NDArray:
+    """Whole floats become integers, and NaN and masked cells missing calls."""
+    try:
+        calls = np.asarray(values)
+        calls = np.array(calls.tolist()) if calls.dtype.kind == "O" else calls
+    except ValueError as error:
+        raise InputError("the array's rows differ in length; give samples × loci") from error
+    if not (calls.dtype.kind == "f" or np.ma.is_masked(values)):
+        return calls
+    missing = np.ma.getmaskarray(values)
+    if calls.dtype.kind not in "biuf":
+        return np.where(missing, "N", calls.astype(str))
+    numbers = np.where(missing | np.isnan(calls), np.float32(-1), calls).clip(-1, 127)
+    states = numbers.astype(np.int8)
+    return states if np.array_equal(states, numbers) else calls
+
+
 def read_array(calls: NDArray, given: Input, reading: Reading, scratch: Path) -> Iterator[Genotypes]:
     if calls.ndim != 2 or calls.size == 0 or calls.dtype.kind not in "biuSU":
         raise InputError(
-            f"the array has shape {calls.shape} and type {calls.dtype}; give samples × loci integers or letters"
+            f"the array has shape {calls.shape} and type {calls.dtype}; give samples × loci whole numbers or letters"
         )
     names = [f"sample_{n + 1:0{len(str(len(calls)))}}" for n in range(len(calls))]
     names = names if given.sample_names is None else [str(name) for name in given.sample_names]

@@ -165,4 +165,4 @@ def test_integer_arrays(folder):
     with pytest.raises(InputError, match="limit of 64 states"):
         folder.load(np.array([[0, 64], [1, 1]]))
     with pytest.raises(InputError, match="float64"):
-        folder.load(np.eye(3))
+        folder.load(np.eye(3) / 2)
