@@ -26,8 +26,11 @@ class Folder:
         self.work = path / WORK
         self._manifest = self.work / "run.json"
         self._lock: IO[str] | None = None
-        self.disposable = False
+        self._disposable = False
         """Whether this launch started the folder's work, and has run no long stage yet."""
+        self._earlier: dict[str, Any] | None = None
+        self._set_aside: dict[Path, Path] = {}
+        """The manifest and journals that this launch replaces, kept until its input has proved usable."""
         self._created = False
         self._overwrite = False
 
@@ -85,18 +88,29 @@ class Folder:
         self._overwrite = overwrite
         if not overwrite:
             self.check(provenance)
-        manifest = self.manifest()
-        self.disposable = manifest is None and not self.journals()
-        if manifest and manifest["provenance"].get("fingerprint") != provenance["fingerprint"]:
-            for journal in self.journals():
-                journal.unlink()
+        manifest = self._earlier = self.manifest()
+        self._disposable = manifest is None and not self.journals()
         for leftover in self.work.glob(f"{PARTIAL}*"):
             _remove(leftover)
+        if manifest and manifest["provenance"].get("fingerprint") != provenance["fingerprint"]:
+            self._set_aside = {
+                path: path.rename(self.work / f"{PARTIAL}{path.stem}") for path in self.journals()
+            }
         self._write_manifest(provenance, manifest["published"] if manifest else [])
 
+    def commit(self) -> None:
+        """This launch's work is now worth keeping, in the place of any earlier run's."""
+        for aside in self._set_aside.values():
+            aside.unlink()
+        self._disposable, self._earlier, self._set_aside = False, None, {}
+
     def disown(self) -> None:
-        """After bad input, leave nothing that would block the corrected command."""
-        if self.disposable:
+        """After bad input, leave the folder as it was, so that nothing blocks the corrected command."""
+        if self._earlier:
+            for path, aside in self._set_aside.items():
+                aside.rename(path)
+            self._write_manifest(**self._earlier)
+        elif self._disposable:
             shutil.rmtree(self.work, ignore_errors=True)
             if self._created and not any(self.path.iterdir()):
                 self.path.rmdir()
@@ -114,6 +128,7 @@ class Folder:
                 raise InputError(
                     f"{self.path / name}: exists, and is not this run's; move it, or add --overwrite"
                 )
+        self.commit()
         self._write_manifest(manifest["provenance"], sorted({*manifest["published"], *names}))
         # File by file, as users keep their own beside ours. A manifest from elsewhere may name any path.
         for path in map(Path, manifest["published"]):

@@ -101,7 +101,8 @@ class Runner:
                 raise ArrayNext(f"{name}: {len(pending):,} tasks are ready for a job array")
             if part := self.execution.array_part():
                 pending = [number for number in pending if long and number % part[1] == part[0]]
-            self.folder.disposable &= not long
+            if long:
+                self.folder.commit()
             self._run(stage, key, pending, task)
             if part:
                 raise PartDone(f"{name}: part {self.execution.part} is done")

@@ -56,6 +56,26 @@ def test_other_input_is_refused_and_never_mixed_in(tmp_path):
     assert len(squares(tmp_path, fingerprint="b", overwrite=True)) == 71
 
 
+@pytest.mark.parametrize("fingerprint", ["a", "b"])
+def test_bad_input_with_overwrite_costs_the_earlier_run_nothing(tmp_path, fingerprint):
+    squares(tmp_path)
+    job = open_job(tmp_path, "test", lambda: fingerprint, {"power": -1}, Execution(overwrite=True))
+    with pytest.raises(InputError, match="ragged"), job:
+        raise InputError("ragged")
+    assert squares(tmp_path) == []
+
+
+def test_overwriting_frees_the_checkpoints_of_other_input(tmp_path):
+    squares(tmp_path)
+    squares(tmp_path, fingerprint="b", overwrite=True)
+    assert sorted(path.suffix for path in (tmp_path / "ccdca-work").iterdir()) == [
+        "",
+        ".json",
+        ".json",
+        ".tasks",
+    ]
+
+
 def test_a_users_own_file_is_not_overwritten(tmp_path):
     (tmp_path / "power2.txt").write_text("mine")
     with pytest.raises(InputError, match="not this run's"):
