@@ -92,11 +92,13 @@ class Bench:
         print(f"From our model.p, the original's parameters agree with ours to {difference:.0e}")
         self.ours("p7")
         self.theirs("qls", "p7", "-c", "ours/model", "-i", "ours/model", "-o", "measured")
-        print(f"From our model.j, qls first measures the errors {self.numbers('measured.fit')[1:4].round(2)}")
+        difference = np.abs(self.numbers("measured.j") - self.numbers("ours/model.j")).max()
+        updates = len((self.folder / "measured.fit").read_text().splitlines())
+        print(f"From our model.j, qls ends after {updates} updates, with parameters within {difference:.0e} of ours")
 
     def ranks(self) -> None:
         for job, options in (
-            ("clusters", ("--threshold", 4e-5, "--no-refine")),
+            ("clusters", ("--threshold", 3e-5, "--no-refine")),
             ("whole fit", ("--samples", 100_000)),
         ):
             walls, models = [], []

@@ -138,7 +138,7 @@ def _warnings(swept: Sweep, table: ClusterTable, found: Measurement, settings: E
         remedy = "raise --max-steps, or keep fewer states"
         if settings.no_refine or settings.sparsity:
             remedy = "leave out --no-refine" if settings.no_refine else "lower --sparsity"
-        elif found.errors.estimate.maximum < 1 < found.errors.estimate.connected:
+        elif table.problem.penalty.couplings * table.problem.samples > 10:
             remedy = "lower --gamma"
         warnings.append(
             f"The errors are not confirmed below 1 ({found.errors.estimate}; allowing for noise, up to "

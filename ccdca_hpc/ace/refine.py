@@ -12,7 +12,7 @@ from ccdca_hpc.model.sites import Floats
 
 LEAST_UNIT = 8192
 """Effort counts a step's sweeps in units of B, or of this many: shorter chains lag behind the model."""
-MOST_EFFORT = 2048
+MOST_EFFORT = 4096
 GROWTH = 1.2
 PATIENCE = 100
 """Steps without progress after which the refinement gives up. Costly steps count as several."""
@@ -47,7 +47,9 @@ def refine(judge: Judge, parameters: Floats, most_steps: int, most_effort: float
             return Refinement(descent.parameters, found, steps)
         if len(steps) % 10 == 0:
             judge.say(f"Refinement step {len(steps)}: errors {errors.estimate}")
-        waited += max(1, math.sqrt(effort) / 4)
+        # While errors are below 1 and only their noise is too large, more effort is progress.
+        if errors.estimate.worst >= 1 or effort == most_effort:
+            waited += max(1, math.sqrt(effort) / 4)
         if errors.high.worst < 0.98 * lowest:
             best, lowest, waited = (descent.parameters, samples, spacing), errors.high.worst, 0
         descent.step(

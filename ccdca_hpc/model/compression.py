@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import entr
 
 from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.sites import Floats, Integers, Sites
@@ -21,6 +20,8 @@ def kept_by_frequency(counts: Floats, min_frequency: float) -> Integers:
 
 def kept_by_entropy(counts: Floats, share: float) -> Integers:
     """The fewest symbols of each site that, with the rest as one state, hold this share of its entropy."""
+    from scipy.special import entr  # SciPy takes longer to load than many fits take
+
     p = -np.sort(-counts, axis=1) / counts.sum(axis=1, keepdims=True)
     entropies = entr(p).cumsum(axis=1) + entr((1 - p.cumsum(axis=1)).clip(0))
     return 1 + (entropies < share * entropies[:, -1:] - 1e-12).sum(axis=1)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from ccdca_hpc.model.alphabet import Alphabet
 from ccdca_hpc.model.sites import Floats, Integers, Sites
@@ -52,4 +51,6 @@ class PottsModel:
     def enumerate(self) -> tuple[Integers, Floats]:
         """Every configuration and its probability, for models with few of them."""
         states = np.indices(tuple(self.sites.sizes), dtype=np.uint8).reshape(len(self.sites), -1).T
-        return states, softmax(-self.energies(states))
+        energies = self.energies(states)
+        odds = np.exp(energies.min() - energies)
+        return states, odds / odds.sum()
