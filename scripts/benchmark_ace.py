@@ -94,7 +94,9 @@ class Bench:
         self.theirs("qls", "p7", "-c", "ours/model", "-i", "ours/model", "-o", "measured")
         difference = np.abs(self.numbers("measured.j") - self.numbers("ours/model.j")).max()
         updates = len((self.folder / "measured.fit").read_text().splitlines())
-        print(f"From our model.j, qls ends after {updates} updates, with parameters within {difference:.0e} of ours")
+        print(
+            f"From our model.j, qls ends after {updates} updates, with parameters within {difference:.0e} of ours"
+        )
 
     def ranks(self) -> None:
         for job, options in (
