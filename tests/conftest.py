@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from ccdca_hpc.kernels import dispatch
 from tests.helpers import ccdca, write_population
@@ -35,3 +36,10 @@ def undisturbed(small_input, tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed") / "out"
     ccdca("run", *small_input, "--threads", 1, "-o", folder)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """The tests' small products are quicker so, and their threads would spin against MPI ranks."""
+    with threadpool_limits(1):
+        yield
