@@ -1,8 +1,8 @@
 """Projects the parallel efficiency of a run on all loci of a large store. Nothing here runs on many ranks.
 
-LARGE is a finished run with --top-pairs on that store, and FULL a finished run on all loci of a smaller one with as
-many samples. Stages are taken from LARGE as measured, but for three: the fit is scaled to all its loci, and the screen
-and the score have FULL's cost for each pair of loci. One rank has one core.
+LARGE is a finished run with --top-pairs and --compress-by mi on that store, and FULL a finished run on all loci
+of a smaller one with as many samples. Every stage is taken from LARGE as measured, but for two. The fit is scaled
+to all its loci, and the score has FULL's cost for each pair of loci. One rank has one core.
 """
 
 import argparse
@@ -28,28 +28,26 @@ BYTES_PER_SECOND = 2e9
 def uncompressed(large: Path, full: Path) -> list[StageStatus]:
     about, smaller = (ccdca_hpc.read_results(folder, tables=False).summary for folder in (large, full))
     measured = {stage.name: stage for stage in ccdca_hpc.status(large).stages}
-    replaced = "estimate", "screen", "select", "compress", "fit", "score"
-    stages = [stage for name, stage in measured.items() if not name.startswith(replaced)]
+    stages = [
+        stage
+        for name, stage in measured.items()
+        if not name.startswith(("score", "compress")) and name != "fit"
+    ]
 
     fit, more = measured["fit"], about["loci"] / about["fitted_loci"]
     scaled = {name: more * getattr(fit, name) for name in ("cpu_seconds", "checkpoint_bytes")}
     stages.append(replace(fit, tasks=math.ceil(more * fit.tasks), **scaled))
 
-    of_full = {stage.name: stage for stage in ccdca_hpc.status(full).stages}
-    stages += [of_full["screen values"]]
-    blocks = [slice(0)] * math.ceil(about["patterns"] / BLOCK_CONTRASTS)
-    for name, merged in (("screen", of_full["screen result"]), ("score", measured["score result"])):
-        tiles = of_full[name].cpu_seconds + of_full[f"{name} pilot"].cpu_seconds
-        tasks = len(plan_tiles(blocks, about["samples"]))
-        stages.append(
-            StageStatus(name, "", tasks, cpu_seconds=tiles * (about["patterns"] / smaller["patterns"]) ** 2)
-        )
-        # That last merge took two full lists; each level of the tree takes all that the floor let through.
-        while tasks > 1:
-            tasks = math.ceil(tasks / MERGE_WIDTH)
-            stages.append(
-                StageStatus(f"{name} merge", "", tasks, cpu_seconds=merged.cpu_seconds * GUESS_SURPLUS / 2)
-            )
+    tiles = sum(s.cpu_seconds for s in ccdca_hpc.status(full).stages if s.name in ("score pilot", "score"))
+    tasks = len(plan_tiles([slice(0)] * math.ceil(about["patterns"] / BLOCK_CONTRASTS), about["samples"]))
+    stages.append(
+        StageStatus("score", "", tasks, cpu_seconds=tiles * (about["patterns"] / smaller["patterns"]) ** 2)
+    )
+    # The last merge of LARGE takes two full lists; each level of the tree takes all the surplus.
+    level = measured["score result"].cpu_seconds * GUESS_SURPLUS / 2
+    while tasks > 1:
+        tasks = math.ceil(tasks / MERGE_WIDTH)
+        stages.append(StageStatus("score merge", "", tasks, cpu_seconds=level))
     return stages
 
 
