@@ -178,6 +178,7 @@ def main() -> None:
     parser.add_argument("--spydrpick", type=Path)
     parser.add_argument("--sketch", type=Path, help="a module with a class DualPLM")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--folder", type=Path, help="keep the data and the last run here")
     args = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
 
@@ -185,7 +186,9 @@ def main() -> None:
     seconds = min(timeit.repeat(lambda: square @ square, timer=time.process_time, number=1, repeat=3))
     print(f"{chosen()} kernels; a float32 matrix product reaches {2 * 2048**3 / seconds / 1e9:.0f} GFLOPS")
     with tempfile.TemporaryDirectory() as temporary:
-        folder, out = Path(temporary), Path(temporary) / "out"
+        folder = (args.folder or Path(temporary)).resolve()
+        folder.mkdir(exist_ok=True)
+        out = folder / "out"
         real = ccdca_hpc.Input(args.alignment.resolve(), args.positions.resolve(), args.genome_length)
         maela = ccdca_hpc.Input(folder / "maela.fasta", folder / "maela.pos", GENOME_LENGTH)
         with ProcessPoolExecutor(1) as apart:  # a command's peak memory counts that of its parent

@@ -19,6 +19,8 @@ from ccdca_hpc.runtime.status import StageStatus
 from ccdca_hpc.settings.analysis import Settings
 from ccdca_hpc.settings.execution import Execution
 
+CALL_SECONDS = 1.1e-8
+"""Of the search for short-range pairs."""
 ROW_SECONDS = 4e-5
 ROW_BYTES = 1500
 """For each row listed: merges, findings and outputs, with their checkpoints."""
@@ -74,7 +76,7 @@ def plan_run(
             seconds[name] = StageStatus(name, "", max(1, round(tasks[name])), cpu_seconds=cost).seconds_on(
                 cores
             )
-    seconds["findings and outputs"] = ROW_SECONDS * rows
+    seconds["findings and outputs"] = ROW_SECONDS * rows + CALL_SECONDS * samples * loci / cores
     disk = (
         prepared
         + 4 * samples * (min(samples, MOST_DENSE_SAMPLES) + share * fitted_contrasts(cohort))

@@ -27,8 +27,8 @@ SAMPLE_FLOPS = 2500
 """An iteration's work for each sample besides the product with K, as flops of that product."""
 TILE_OVERHEAD = 1.4
 """Preparing sides, reducing tiles and waiting on memory, none of which the probe sees."""
-LOCI_PER_PAIR = 0.3
-"""Loci that compression keeps for each top pair."""
+LOCI_PER_PAIR = 1.0
+"""Loci that compression keeps for each top pair: from a tenth, in large linked blocks, up to two."""
 LONG_SECONDS = 1800
 
 
