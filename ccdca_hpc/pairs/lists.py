@@ -101,8 +101,6 @@ class LongRange:
 def patterns_of(pairs: Pairs, patterns: Patterns) -> tuple[Pairs, NDArray[np.int64]]:
     """The distinct pairs of patterns behind pairs of loci, and which of them each pair of loci is."""
     ends = patterns.pattern_of[pairs.first], patterns.pattern_of[pairs.second]
-    first, second = np.minimum(*ends), np.maximum(*ends)
-    _, index, inverse = np.unique(
-        first.astype(np.int64) << 32 | second, return_index=True, return_inverse=True
-    )
-    return Pairs(first, second, pairs.value).take(index), inverse
+    behind = Pairs(np.minimum(*ends), np.maximum(*ends), pairs.value)
+    _, index, inverse = np.unique(behind.keys(), return_index=True, return_inverse=True)
+    return behind.take(index), inverse

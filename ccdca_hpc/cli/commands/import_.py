@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ccdca_hpc.cli.options import build, example, options_of
+from ccdca_hpc.cli.summary import print_warnings
 from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.settings.analysis import Filters
 from ccdca_hpc.settings.input import Input
@@ -32,5 +33,4 @@ def command(source: str, output: Path, overwrite: bool, **options: Any) -> None:
     rules = build(Filters, options)
     store = import_genotypes(build(Input, options, source=source), output, overwrite=overwrite)
     click.echo("\n".join([*describe_store(store), describe_filters(store, rules)]))
-    for warning in input_warnings(store):
-        click.echo(f"Warning: {warning}")
+    print_warnings(input_warnings(store))
