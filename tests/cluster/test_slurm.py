@@ -20,6 +20,7 @@ from tests.helpers import (
 
 WITH_SLURM = ROOT / "scripts/with-slurm"
 UNTIL_IDLE = 'while [ -n "$(squeue -h)" ]; do sleep 0.2; done'
+OPEN_MPI = {"MPI4PY_LIBMPI": "libmpi.so.40"}
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +28,9 @@ def slurm():
     if subprocess.run([WITH_SLURM, "true"], capture_output=True).returncode:
         pytest.skip("SLURM cannot be started here")
 
-    def on_cluster(folder, script):
-        execute(
-            [WITH_SLURM, "bash", "-c", f"{script}\n{UNTIL_IDLE}\nscontrol -o show jobs > jobs"], cwd=folder
-        )
+    def on_cluster(folder, script, env=None):
+        script = f"{script}\n{UNTIL_IDLE}\nscontrol -o show jobs > jobs"
+        execute([WITH_SLURM, "bash", "-c", script], cwd=folder, env=env)
         logs = "".join(path.read_text() for path in folder.glob("slurm-*.out"))
         jobs = (folder / "jobs").read_text().splitlines()
         assert all("JobState=COMPLETED" in job for job in jobs), logs
@@ -39,10 +39,9 @@ def slurm():
     return on_cluster
 
 
-def write_job(folder, small_input, *resources):
-    job = ccdca(
-        "jobs", "--cores", 1, "--partition", "debug", *resources, "run", *small_input, "-o", "the out"
-    )
+def write_job(folder, small_input, *resources, env=None):
+    command = "run", *small_input, "-o", "the out"
+    job = ccdca("jobs", "--cores", 1, "--partition", "debug", *resources, *command, env=env)
     (folder / "job.sbatch").write_text(job.stdout)
 
 
@@ -54,6 +53,21 @@ def test_the_mpi_job(slurm, small_input, undisturbed, tmp_path):
     )
     assert tables_of(tmp_path / "out") == tables_of(undisturbed)
     assert "ranks: 2" in ccdca("status", tmp_path / "out").stdout
+
+
+def test_the_open_mpi_job(slurm, small_input, undisturbed, tmp_path):
+    if not shutil.which("mpirun.openmpi"):
+        pytest.skip("no Open MPI")
+    # Not --mpi=list, which names the plugin even if its library is missing.
+    tried = subprocess.run([WITH_SLURM, "srun", "--mpi=pmix", "true"], capture_output=True, text=True)
+    if "Invalid MPI type" in tried.stderr:
+        pytest.skip("SLURM has no pmix plugin")
+    write_job(tmp_path, small_input, "--nodes", 2, env=OPEN_MPI)
+    assert "\nplugin=pmix" in (tmp_path / "job.sbatch").read_text()
+    _, [job] = slurm(tmp_path, "sbatch job.sbatch", env=OPEN_MPI)
+    assert " NodeList=node[1-2] " in job
+    assert "ranks: 2" in ccdca("status", tmp_path / "the out").stdout
+    assert tables_of(tmp_path / "the out") == tables_of(undisturbed)
 
 
 @pytest.mark.parametrize("resources", [("--nodes", 2), ("--array", 2)], ids=["mpi", "array"])
@@ -89,7 +103,7 @@ def test_the_plugin_follows_the_mpi_library():
     job = "jobs", "run", "a.fa", "-o", "out"
     assert "no MPI library" in ccdca(*job, env={"MPI4PY_LIBMPI": "/absent"}).stderr
     if shutil.which("mpirun.openmpi"):
-        assert "\nplugin=pmix" in ccdca(*job, env={"MPI4PY_LIBMPI": "libmpi.so.40"}).stdout
+        assert "\nplugin=pmix" in ccdca(*job, env=OPEN_MPI).stdout
 
 
 def test_a_scripts_arguments_stay_text(tmp_path):
