@@ -2,8 +2,7 @@
 
 from libc.stdint cimport int32_t, uint64_t
 
-cdef extern from * nogil:
-    int lowest_bit "__builtin_ctzll"(uint64_t)
+include "bits.pxi"
 
 
 def parsimony(const int32_t[:, ::1] children, uint64_t[:, ::1] may_carry, uint64_t[:, ::1] may_lack,

@@ -2,8 +2,7 @@
 
 from libc.stdint cimport int64_t, uint64_t
 
-cdef extern from * nogil:
-    int lowest_bit "__builtin_ctzll"(uint64_t)
+include "bits.pxi"
 
 cdef enum:
     STRIP = 32

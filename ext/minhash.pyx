@@ -2,8 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-cdef extern from *:
-    int lowest_bit "__builtin_ctzll"(uint64_t) nogil
+include "bits.pxi"
 
 
 def first_carriers(const uint64_t[:, ::1] bits, const int64_t[::1] rows, const uint8_t[::1] inverted,

@@ -25,11 +25,18 @@ unset SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU "${!SLURM_CPU_BIND@}"
 # srun kills all ranks at the first bad exit, and reports that instead. So a rank that
 # stopped with work left (exit code 75) leaves a marker, and exits as if done.
 marker=$PWD/.ccdca-stopped-$SLURM_JOB_ID
-rank='trap "" USR1; "$@"; code=$?; if ((code == 75)); then touch "$0"; else exit $code; fi'
+rank='trap "" USR1; rm -f "$0-unstarted"; "$@"; code=$?; if ((code == 75)); then touch "$0"; else exit $code; fi'
 
 rm -f "$marker"
+touch "$marker-unstarted" # srun can exit with 0 after it failed to launch any rank
 srun --mpi="$plugin" --export=ALL --kill-on-bad-exit=1 --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-    bash -c "$rank" "$marker" "${ccdca[@]}" "$@" || exit
+    bash -c "$rank" "$marker" "${ccdca[@]}" "$@"
+code=$?
+if rm "$marker-unstarted" 2>/dev/null; then
+    echo "ccdca: error: srun started no rank; see its message above, and check --mpi=$plugin" >&2
+    exit 1
+fi
+((code == 0)) || exit "$code"
 if rm "$marker" 2>/dev/null; then
     ((${SLURM_RESTART_COUNT:-0} < most_requeues)) && scontrol requeue "$SLURM_JOB_ID"
     exit 75

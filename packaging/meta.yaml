@@ -28,6 +28,7 @@ requirements:
     - click >=8.2
     - gb-io >=0.4
     - gemmi >=0.7.4
+    - greenlet >=3.0
     - h5py >=3.16
     - jinja2 >=3.1
     - lazy-loader >=0.4

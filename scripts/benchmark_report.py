@@ -8,13 +8,14 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from ccdca_hpc.pipeline.annotating import annotation_steps, with_annotation
 from ccdca_hpc.pipeline.side_files import SideFiles
-from ccdca_hpc.report.files import output_pieces, write_files
+from ccdca_hpc.report.files import Piece, output_pieces, write_files
 from ccdca_hpc.store.hdf5 import encode
 from ccdca_hpc.store.results import FILE_NAME, datasets, read_results, write_results
 
@@ -35,9 +36,15 @@ def main() -> None:
         return made
 
     made = [timed("annotate", step) for step in annotation_steps(results, side)]
-    pieces = timed("between stages", lambda: output_pieces(with_annotation(results, side, made)))
-    files = [(piece.name, timed(KINDS[Path(piece.name).suffix], piece.make)) for piece in pieces]
-    packed = [timed("results.h5", partial(encode, values)) for values in datasets(results).values()]
+    annotated = timed("between stages", lambda: with_annotation(results, side, made))
+    files = [
+        Piece(piece.name, partial(bytes, timed(KINDS[Path(piece.name).suffix], piece.make)))
+        for piece in timed("between stages", lambda: output_pieces(annotated, annotated.tables))
+    ]
+    packed = {
+        name: partial(replace, timed("results.h5", partial(encode, values)))
+        for name, values in datasets(results.tables).items()
+    }
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         timed(

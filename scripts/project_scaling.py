@@ -3,140 +3,135 @@
     python scripts/project_scaling.py STORE WORK
 
 The run is made once, in WORK, with its three long stages thinned: see thinned_run.py. Its checkpoints give the CPU
-time and result size of every task, and those tasks are replayed. Each rank has one core, and takes the next task of
-the real backlog when it is idle. It waits for what the task reads and writes, in turn with the others of its node.
+time and result size of every task, and its status what each stage waits for. Those tasks are replayed: see replay.py.
+What every rank does between tasks, start-up included, is added in full.
 
-Left out: the start of MPI, the opening of files, and ranks that slow each other by sharing memory.
+Left out: the start and polling of MPI, the opening of files, and ranks that slow each other by sharing memory.
 """
 
 import argparse
-import heapq
-import pickle
 import timeit
 from collections import defaultdict
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from replay import BARRIER_SECONDS, Replay, Stage
 from thinned_run import THINNED, run_thinned
 
 import ccdca_hpc
+from ccdca_hpc.model.matches import sample_blocks
 from ccdca_hpc.pairs.tiles import plan_tiles
 from ccdca_hpc.runtime import journal
 from ccdca_hpc.runtime.folder import Folder
-from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Backlog
+from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, deal
 
 RANKS = (1, 16, 64, 256, 1024)
-NODE_RANKS = 32
-BARRIER_SECONDS = 0.03
-"""Assumed: a round to deal the tasks, and one to learn that their results are on disk."""
-NODE_BYTES_PER_SECOND = 2e9
-"""Assumed, each way between a node and the file system. A node does not read what it wrote itself."""
 FILE_SYSTEMS = {"fast": 64e9, "slow": 8e9}
 """Assumed: bytes a second for all nodes together."""
 SOURCES = {
-    "compare samples": "filter",
-    "arrange": "filter",
-    "couplings of links": "fit",
-    "convergence": None,
-    "tally": None,
+    "hash loci": ["filter"],
+    "patterns": ["hash loci"],
+    "compare samples sum": ["compare samples"],
+    "tree": ["compare samples sum"],
+    "arrange": ["filter"],
+    "couplings of links": ["fit"],
+    "couplings": ["couplings of links"],
+    "linkage": ["sample linkage"],
+    "table of loci": ["describe loci"],
+    "short range result": ["short range"],
+    "write": ["report", "report of correlations"],
 }
-"""Whose results a stage reads, where that is not the stage before it. Two read only a few bytes of each."""
+"""The stages whose results a stage's tasks share out to read. A merge reads the stage before it."""
+STACKED = ("arrange", "trace loci")
+"""Arrays that are read at random. A task is taken to wait for the whole of each that its stage follows."""
+WITHOUT_STACKED = ("precondition", "histories")
+NEIGHBOURLY = ("score", "compare samples")
 
 
-@dataclass(frozen=True)
-class Stage:
-    name: str
-    seconds: np.ndarray
-    sizes: np.ndarray
-    """Both by task."""
+def read_stages(path: Path) -> list[Stage]:
+    listed, folder, records = ccdca_hpc.status(path).stages, Folder(path), defaultdict(dict)
+    for file in folder.journals():
+        for record in journal.scan(file, verify=False):
+            records[record.stage.hex()][record.task] = record
+    saved = {stage.name: records[stage.key] for stage in listed}
+    written = {name: sum(record.size for record in found.values()) for name, found in saved.items()}
+    load = journal.Reader(folder.work).load
+    samples = len(load(saved["tree"][0]).order)
+    plan, blocks = plan_tiles(load(saved["patterns"][0])[1].blocks, samples), len(sample_blocks(samples))
+    sources = SOURCES | {s.name: [listed[s.follows[-1]].name] for s in listed if "merge" in s.name}
+    shared_out = {*STACKED, *(name for names in sources.values() for name in names)}
+
+    def needs(name: str, tasks: int, stacked: set[str], task: int) -> dict:
+        pieces = {array: written[array] for array in sorted(stacked) if name not in WITHOUT_STACKED}
+        if name == "score":
+            starts = dict.fromkeys(block.start for tile in plan[task] for block in tile)
+            return pieces | {("fit", start): written["fit"] / len(plan.blocks) for start in starts}
+        if name == "compare samples":
+            return {("filter", task // blocks): written["filter"] * blocks / tasks}
+        return pieces | {(name, source, task): written[source] / tasks for source in sources.get(name, ())}
+
+    stages, stacked = [], []
+    for stage in listed:
+        name, found = stage.name, [records[stage.key][task] for task in range(stage.tasks * bool(stage.key))]
+        costs = [(record.seconds, record.size) for record in found] if stage.key else [(stage.cpu_seconds, 0)]
+        (seconds, sizes), step = np.array(costs).reshape(-1, 2).T, THINNED.get(name, 1)
+        before = set().union(*(stacked[earlier] for earlier in stage.follows))
+        stacked.append(before | {name}.intersection(STACKED))
+        stages.append(
+            Stage(
+                name,
+                stage.follows,
+                stage.turn,
+                name in NEIGHBOURLY,
+                seconds[np.arange(len(seconds)) // step * step],
+                sizes,
+                partial(needs, name, stage.tasks, before),
+                is_read_by_all=name not in shared_out,
+                is_fetched=name in STACKED,
+            )
+        )
+    return stages
 
 
-class Replay:
-    def __init__(self, path: Path) -> None:
-        self.status, folder = ccdca_hpc.status(path), Folder(path)
-        records = defaultdict(dict)
-        for file in folder.journals():
-            for record in journal.scan(file, verify=False):
-                records[record.stage.hex()][record.task] = record
-        self.stages = []
-        for stage in self.status.stages:
-            saved = [records[stage.key][task] for task in range(stage.tasks)] if stage.key else []
-            costs = [(record.seconds, record.size) for record in saved] or [(stage.cpu_seconds, 0)]
-            (seconds, sizes), step = np.array(costs).T, THINNED.get(stage.name, 1)
-            self.stages.append(Stage(stage.name, seconds[np.arange(len(seconds)) // step * step], sizes))
-            if stage.name == "patterns":
-                genotypes, patterns = journal.Reader(folder.work).load(saved[0])
-                self.score_plan = plan_tiles(patterns.blocks, len(genotypes.samples))
-        self.written = {stage.name: stage.sizes.sum() for stage in self.stages}
-        every = [record for stage in records.values() for record in stage.values()]
-        self.record_seconds = timeit.timeit(lambda: pickle.loads(pickle.dumps(every)), number=1) / len(every)
-
-    def seconds(self, ranks: int, file_system: float) -> dict[str, float]:
-        nodes, parts = np.arange(ranks) // NODE_RANKS, defaultdict(float)
-        rate, foreign = min(NODE_BYTES_PER_SECOND, file_system / (nodes[-1] + 1)), 1 - 1 / (nodes[-1] + 1)
-        parts["between stages"] = self.status.between_tasks_seconds
-        # Of the latest launch's barriers, those that belong to no stage.
-        others = self.status.barriers - sum(bool(s.checkpoint_bytes or not s.key) for s in self.status.stages)
-        parts["barriers"] = (ranks > 1) * BARRIER_SECONDS * (len(self.stages) + others)
-        for before, stage in zip([None, *self.stages], self.stages, strict=False):
-            tasks = len(stage.sizes)
-            if stage.name == "score":
-                needs = [{block.start for tile in tiles for block in tile} for tiles in self.score_plan]
-                piece = self.written["fit"] / len(self.score_plan.blocks)
-            else:
-                source = SOURCES.get(stage.name, before and len(before.sizes) > 1 and before.name)
-                needs, piece = [{task} for task in range(tasks)], self.written.get(source, 0) / tasks
-            # One task has its node's whole link. Then every node reads its result.
-            link = NODE_BYTES_PER_SECOND if tasks == 1 else rate
-            parts[stage.name] += _replay(stage, nodes, needs, foreign * piece / link, stage.sizes / link)
-            parts[stage.name] += (tasks == 1 and foreign > 0) * stage.sizes[0] / rate
-            parts[stage.name] += (ranks > 1) * self.record_seconds * tasks
-        return parts
+def dealing_seconds(ranks: int, tasks: int, seconds: float) -> float:
+    """What each rank spends on working out the deals of a run that long."""
+    ones = np.ones(ranks, np.int64)
+    batch = Batch(range(tasks), int, 0, 0 * ones)
+    each_round = timeit.timeit(lambda: deal(ones, ones, ones), number=100) / 100
+    return timeit.timeit(lambda: batch.take(0), number=tasks) + each_round * seconds / ROUND_SECONDS
 
 
-def _replay(stage: Stage, nodes: np.ndarray, needs: list[set], reading: float, writing: np.ndarray) -> float:
-    """When the last result is saved. A node reads each piece that its tasks need once, which takes `reading`."""
-    count, ranks, dealt = len(stage.seconds), len(nodes), 0
-    backlog = Backlog(count, nodes * (stage.name in ("score", "compare samples")))
-    arrived, read_until, written_until = {}, defaultdict(float), defaultdict(float)
-    events = [(0.0, rank, -1) for rank in range(ranks)]
-    while events:
-        now, rank, computed = heapq.heappop(events)
-        node = nodes[rank]
-        if computed >= 0:
-            written_until[node] = max(now, written_until[node]) + writing[computed]
-            heapq.heappush(events, (written_until[node], rank, -1))
-        elif dealt < count:
-            # Near the end no rank holds a spare task, so it waits for the next round.
-            now += (ranks > 1 and dealt >= max(ranks, count - 2 * ranks)) * ROUND_SECONDS / 2
-            task, dealt = backlog.take(rank), dealt + 1
-            for piece in needs[task]:
-                if (node, piece) not in arrived:
-                    arrived[node, piece] = read_until[node] = max(now, read_until[node]) + reading
-            ready = max(now, *(arrived[node, piece] for piece in needs[task]))
-            heapq.heappush(events, (ready + stage.seconds[task], rank, task))
-    return max(written_until.values())
+def project(path: Path, timeline: bool) -> None:
+    status, stages = ccdca_hpc.status(path), read_stages(path)
+    tasks = sum(len(stage.sizes) for stage in stages)
+    # Of the latest launch's barriers, those that belong to no stage.
+    others = status.barriers - sum(bool(stage.checkpoint_bytes or not stage.key) for stage in status.stages)
+    print(f"{len(stages)} stages, {tasks:,} tasks; {status.between_tasks_seconds:.2f} s between tasks")
+    for name, file_system in FILE_SYSTEMS.items():
+        print(f"a {name} file system")
+        seconds = {}
+        for ranks in RANKS:
+            replay = Replay(stages, ranks, file_system)
+            seconds[ranks] = replay.now + status.between_tasks_seconds
+            if ranks > 1:
+                seconds[ranks] += BARRIER_SECONDS * others + dealing_seconds(ranks, tasks, replay.now)
+            print(
+                f"{ranks:>7} ranks: {seconds[ranks]:7.1f} s, efficiency {seconds[1] / ranks / seconds[ranks]:.1%}"
+            )
+        for number, began in replay.began.items() if timeline else ():
+            work = stages[number].seconds.sum() / ranks
+            print(f"{stages[number].name:>32} {began:6.2f} to {replay.ended[number]:5.2f} s; work {work:.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("store", type=Path, metavar="STORE")
     parser.add_argument("work", type=Path, metavar="WORK")
+    parser.add_argument("--timeline", action="store_true", help="show each stage on the most ranks")
     args = parser.parse_args()
     run_thinned(args.store, args.work)
-    replay = Replay(args.work)
-    print(f"{len(replay.stages)} stages, {sum(len(stage.sizes) for stage in replay.stages):,} tasks")
-    for name, file_system in FILE_SYSTEMS.items():
-        print(f"a {name} file system")
-        alone = replay.seconds(1, file_system)
-        for ranks in RANKS:
-            parts = replay.seconds(ranks, file_system)
-            total = sum(parts.values())
-            print(f"{ranks:>7} ranks: {total:7.1f} s, efficiency {sum(alone.values()) / ranks / total:.1%}")
-        lost = {stage: parts[stage] - alone[stage] / ranks for stage in parts}
-        worst = sorted(lost, key=lost.get, reverse=True)[:16]
-        print("  seconds lost there: " + ", ".join(f"{stage} {lost[stage]:.2f}" for stage in worst))
+    project(args.work, args.timeline)
 
 
 if __name__ == "__main__":

@@ -43,3 +43,21 @@ def test_help_loads_no_numpy():
     done = execute([sys.executable, "-X", "importtime", "-m", "ccdca_hpc", "--help"])
     assert "click" in done.stderr
     assert "numpy" not in done.stderr
+
+
+def test_a_default_run_loads_no_scipy(small_input, tmp_path):
+    """Every rank would spend longer on that than on the rest of its start."""
+    line = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "ccdca_hpc",
+        "run",
+        *map(str, small_input),
+        "-o",
+        tmp_path,
+    ]
+    imports = execute(line).stderr
+    assert "numpy" in imports
+    assert "scipy" not in imports

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccdca_hpc.ace import uncertainty
 from ccdca_hpc.ace.expansion import Expansion, Rules, expand
@@ -84,7 +85,7 @@ def fit_group(carriers: Carriers, expanded: Floats, seed: int) -> GroupFit:
         start = min((parameters, independent), key=lambda start: judge.glance(start).errors.estimate.worst)
         refined = refine(judge, start, MOST_STEPS, most_effort=8)
         parameters, converged = refined.parameters, refined.measurement.errors.high.worst < PRECISION
-    inverse = uncertainty.inverse_hessian(problem, parameters, [seed])
+    inverse: NDArray = np.linalg.inv(uncertainty.hessian_at(problem, parameters, [seed]))
     variances = np.maximum(
         inverse.diagonal() / problem.samples, _lineage_variances(problem, carriers, inverse)
     )

@@ -35,29 +35,29 @@ def two_site_errors(problem: Problem) -> Floats:
 
 
 def hessian_errors(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
-    """δ = √(χ⁻¹ / B) on the diagonal: Eq. 16 of that supplement."""
-    return np.sqrt(inverse_hessian(problem, parameters, seed).diagonal() / problem.samples)
-
-
-def inverse_hessian(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
-    """χ⁻¹, where χ is the model's covariance of the listing's entries, plus the penalty's curvature.
+    """δ = √(χ⁻¹ / B) on the diagonal: Eq. 16 of that supplement.
 
     Couplings that the L0 penalty set to zero are held there, and get NaN.
     """
-    from scipy.linalg import lapack
+    from scipy.linalg import lapack  # inverts in place
 
-    hessian = _moments(problem, parameters, seed)
-    hessian -= np.outer(hessian.diagonal(), hessian.diagonal())
-    problem.penalty.add_curvature(problem.listing, hessian)
+    hessian = hessian_at(problem, parameters, seed)
     held = np.flatnonzero((parameters == 0) & bool(problem.penalty.sparsity))
     hessian[held], hessian[:, held], hessian[held, held] = 0, 0, 1
     factor, singular = lapack.dpotrf(hessian.T, overwrite_a=True)
     if singular:
-        return np.full_like(hessian, np.nan)
-    inverse, _ = lapack.dpotri(factor, overwrite_c=True)
-    inverse += np.triu(inverse, 1).T
-    inverse[held, held] = np.nan
-    return inverse
+        return np.full(len(hessian), np.nan)
+    errors = np.sqrt(lapack.dpotri(factor, overwrite_c=True)[0].diagonal() / problem.samples)
+    errors[held] = np.nan
+    return errors
+
+
+def hessian_at(problem: Problem, parameters: Floats, seed: list[int]) -> Floats:
+    """χ: the model's covariance of the listing's entries, plus the penalty's curvature."""
+    hessian = _moments(problem, parameters, seed)
+    hessian -= np.outer(hessian.diagonal(), hessian.diagonal())
+    problem.penalty.add_curvature(problem.listing, hessian)
+    return hessian
 
 
 def features(listing: Listing, states: Integers) -> Floats:

@@ -6,10 +6,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet, linkage
-from scipy.spatial.distance import squareform
 
-from ccdca_hpc.kernels import nearest
+from ccdca_hpc.kernels import joining, nearest
 from ccdca_hpc.model.matches import matches_of
 from ccdca_hpc.model.ragged import spans
 
@@ -51,6 +49,8 @@ class Relatives:
 
     def groups(self, count: int, largest: int) -> list[NDArray[np.int64]]:
         """Join the closest samples first, until `count` groups are left or no near relatives are."""
+        from scipy.cluster.hierarchy import DisjointSet  # SciPy is slow to load
+
         samples, width = self.nearest.shape
         sets, edges = DisjointSet(range(samples)), np.argsort(-self.matches.ravel(), kind="stable")
         for one, other in zip((edges // width).tolist(), self.nearest.ravel()[edges].tolist(), strict=True):
@@ -63,9 +63,25 @@ class Relatives:
 
 def upgma(matches: NDArray[np.float32]) -> Tree:
     """On the number of differing loci."""
-    if len(matches) == 1:
-        return np.empty((0, 4))
-    return linkage(float(matches[0, 0]) - squareform(matches, checks=False), "average")
+    samples = len(matches)
+    distances, joins = (
+        np.subtract(matches[0, 0], matches, dtype=np.float64, order="C"),
+        np.empty((samples - 1, 3)),
+    )
+    joining.join_nearest(distances, np.arange(samples), np.empty(samples, np.int64), np.ones(samples), joins)
+    reached, parents, sizes, tree = list(range(samples)), dict[int, int](), [1] * samples, []
+
+    def clade_of(sample: int) -> int:
+        while reached[sample] in parents:
+            reached[sample] = parents[reached[sample]]
+        return reached[sample]
+
+    for one, other, height in joins[np.argsort(joins[:, 2], kind="stable")].tolist():
+        left, right = sorted((clade_of(int(one)), clade_of(int(other))))
+        parents[left] = parents[right] = len(sizes)
+        sizes.append(sizes[left] + sizes[right])
+        tree.append((left, right, height, sizes[-1]))
+    return np.array(tree, np.float64).reshape(-1, 4)
 
 
 def resolve(states: NDArray[np.uint32]) -> tuple[Tree, int]:

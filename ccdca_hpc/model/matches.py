@@ -1,7 +1,6 @@
 """K[n, m], the number of loci at which two samples match. Two missing calls match."""
 
 from collections.abc import Iterable
-from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,12 +38,10 @@ def matches_of(left: NDArray[np.uint32], right: NDArray[np.uint32]) -> NDArray[n
 
 
 def assemble(samples: int, counts: Iterable[NDArray[np.float32]]) -> NDArray[np.float32]:
-    """From the counts of every block, for one group of loci after another."""
-    matches, blocks = np.zeros((samples, samples), np.float32), sample_blocks(samples)
-    for (rows, columns), part in zip(cycle(blocks), counts):
-        matches[rows, columns] += part
-    for rows, columns in blocks:
-        matches[columns, rows] = matches[rows, columns].T
+    """From the counts of every block."""
+    matches = np.empty((samples, samples), np.float32)
+    for (rows, columns), part in zip(sample_blocks(samples), counts, strict=True):
+        matches[rows, columns], matches[columns, rows] = part, part.T
     return matches
 
 

@@ -53,11 +53,17 @@ class Planes:
         bits = self.bits[ragged_index(self.offsets, loci)]
         return replace(self, bits=bits, alleles=self.alleles[loci], has_missing=self.has_missing[loci])
 
+    def with_bits(self, bits: NDArray[np.uint64], samples: int) -> Self:
+        """The same states in other samples. Offsets that are known stay so."""
+        planes = replace(self, samples=samples, bits=bits)
+        vars(planes).update(vars(self) | vars(planes))
+        return planes
+
     def take_samples(self, samples: NDArray) -> Self:
         """Reorder or drop samples. Every locus keeps its states, even those left without carriers."""
         slots = np.full(self.samples, -1, np.int32)
         slots[samples] = np.arange(len(samples))
-        return replace(self, samples=len(samples), bits=move_bits(self.bits, slots, len(samples)))
+        return self.with_bits(move_bits(self.bits, slots, len(samples)), len(samples))
 
     def counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Carriers as [locus, allele], padded with zeros to two alleles or more, and missing calls by locus."""

@@ -92,10 +92,11 @@ def announce(
     runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Settings, screens: Screens
 ) -> None:
     full = full_run_seconds(runner, cohort, ancestry, settings, screens)
-    runner.expected = compressed_seconds(full, fitted_share(cohort, settings.pairs_asked))
+    expected = compressed_seconds(full, fitted_share(cohort, settings.pairs_asked))
+    runner.expected.update(expected)
     cores = runner.world.size * runner.threads
     closing = closing_seconds(cohort, settings, cores)
-    seconds = closing + sum(runner.expected.values()) / cores
+    seconds = closing + sum(expected.values()) / cores
     message = (
         f"Estimated time from the start, on {cores} core{'s' * (cores > 1)}: {duration(max(seconds, 1))}."
     )

@@ -18,7 +18,8 @@ from ccdca_hpc.pipeline.relating import compare_samples, has_dense_matches
 from ccdca_hpc.plm import readout
 from ccdca_hpc.plm.dual import DualProblem
 from ccdca_hpc.plm.implicit import ImplicitMatches, conditioning
-from ccdca_hpc.runtime.runner import Runner, TaskResults
+from ccdca_hpc.runtime.ledger import TaskResults
+from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.analysis import CCPLM, CCPLM_PENALTY, Settings
 
 PENALTY_PER_LOCUS = 3e-4
@@ -86,7 +87,7 @@ def fit_loci(runner: Runner, cohort: Cohort, settings: Settings, kept: NDArray[n
         choose_penalty(cohort, settings),
         settings.preset == CCPLM,
     )
-    patterns, after = cohort.patterns, "patterns"
+    patterns, after = cohort.patterns, "arrange"
     if kept is not None:
         patterns = runner.once(
             "compress",
@@ -158,7 +159,7 @@ def sample_matches(
         part = planes.take(patterns.loci(parts[task]))
         return np.add.reduceat(count_runs(part.bits).sum(1, dtype=np.int64), part.offsets[:-1])
 
-    runs, loci = runner.map("count runs", len(parts), runs_of, after=["patterns"]), patterns.loci()
+    runs, loci = runner.map("count runs", len(parts), runs_of, after=["arrange"]), patterns.loci()
     copies, is_fitted = np.diff(patterns.offsets), np.zeros(len(patterns), bool)
     is_fitted[patterns.pattern_of[fitted.members]] = True
     scales = np.zeros(len(planes), np.int64)

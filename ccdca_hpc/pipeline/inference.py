@@ -1,4 +1,4 @@
-"""From the loci to fit to their ranked links."""
+"""From the fit of loci to their ranked links."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.pipeline.ancestry import Ancestry
 from ccdca_hpc.pipeline.cohort import Cohort
-from ccdca_hpc.pipeline.fitting import fit_loci
+from ccdca_hpc.pipeline.fitting import Fitted
 from ccdca_hpc.pipeline.scoring import Ranked, rank_links
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.analysis import Settings
@@ -25,15 +25,9 @@ class Inferred:
 
 
 def infer_links(
-    runner: Runner,
-    cohort: Cohort,
-    ancestry: Ancestry,
-    settings: Settings,
-    kept: NDArray | None,
-    min_distance: int,
+    runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: Settings, fitted: Fitted, min_distance: int
 ) -> Inferred:
-    """By pseudolikelihood in the dual, for the loci `kept` or for all."""
-    fitted = fit_loci(runner, cohort, settings, kept)
+    """From the fit by pseudolikelihood in the dual."""
     ranked = rank_links(runner, cohort, ancestry, fitted, settings, min_distance)
     was_fitted = fitted.patterns.pattern_of >= 0
     summary = {

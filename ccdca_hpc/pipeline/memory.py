@@ -27,7 +27,7 @@ class Footprint:
 
     resident: float
     serial: float
-    """The largest serial step, which runs while no task does."""
+    """The largest serial step."""
     per_thread: float
     genotypes: float
     """Mapped from checkpoints. Where they do not fit, a rank holds only those of its tasks."""
@@ -54,10 +54,11 @@ class Footprint:
         )
 
     def streaming(self, threads: int) -> float:
+        """No task runs beside a serial step."""
         return self.resident + max(self.serial, threads * self.per_thread)
 
     def with_threads(self, threads: int) -> float:
-        return self.streaming(threads) + self.genotypes
+        return self.streaming(1) + (threads - 1) * self.per_thread + self.genotypes
 
 
 def fit_in_memory(runner: Runner, samples: int, loci: int, settings: ScreenSettings) -> None:
@@ -70,8 +71,10 @@ def fit_in_memory(runner: Runner, samples: int, loci: int, settings: ScreenSetti
             f"but the cap is {size(least)}; ask for {size(1.1 * needed)} (--memory, or SLURM's --mem), "
             "or run fewer ranks on a node, with more threads"
         )
-    if footprint.with_threads(runner.threads) > cap:
+    if is_tight := footprint.with_threads(runner.threads) > cap:
         runner.stream()
+    if world.exchange([is_tight]).any():
+        runner.overlaps = False
     if footprint.streaming(runner.threads) > cap:
         runner.use_threads(max(1, int((cap - footprint.resident) // footprint.per_thread)))
         runner.say(f"Using {runner.threads} threads for each rank, to stay within {size(cap)}.")

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccdca_hpc.model.genotypes import Genotypes
 from ccdca_hpc.pipeline.annotating import Tables, annotation_steps, with_annotation
 from ccdca_hpc.pipeline.side_files import SideFiles, read_side_files
-from ccdca_hpc.report.files import output_pieces, remove_outdated, write_files
+from ccdca_hpc.pipeline.tabulate import Correlations
+from ccdca_hpc.report.files import Piece, output_pieces, remove_outdated, write_files
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.settings.report import ReportSettings
-from ccdca_hpc.store.hdf5 import encode
+from ccdca_hpc.store.hdf5 import Encoded, encode
 from ccdca_hpc.store.results import FILE_NAME, Results, Table, datasets, write_results
 
 CALL_BYTES = 1 << 22
@@ -23,21 +25,29 @@ CALL_BYTES = 1 << 22
 def check_side_files(
     runner: Runner, genotypes: Genotypes, annotation: str | Path | None, settings: ReportSettings | None
 ) -> SideFiles:
-    def read() -> SideFiles:
+    def alleles() -> tuple[NDArray[np.str_], NDArray[np.str_]]:
         first = genotypes.planes.allele_offsets[:-1]
-        major, minor = (genotypes.labels[genotypes.label[allele]] for allele in (first, first + 1))
+        return genotypes.labels[genotypes.label[first]], genotypes.labels[genotypes.label[first + 1]]
+
+    def read() -> SideFiles:
         return read_side_files(
             annotation,
             settings or ReportSettings(),
             genotypes.loci,
-            (major, minor),
+            alleles,
             genotypes.samples.tolist(),
         )
 
     return runner.lead(read)
 
 
-def publish_results(runner: Runner, results: Results, genotypes: Genotypes, side: SideFiles) -> Results:
+def publish_results(
+    runner: Runner,
+    results: Results,
+    genotypes: Genotypes,
+    side: SideFiles,
+    listing: Callable[[], Correlations],
+) -> Results:
     steps = annotation_steps(results, side)
 
     def annotate(task: int) -> Tables:
@@ -47,20 +57,37 @@ def publish_results(runner: Runner, results: Results, genotypes: Genotypes, side
         return made
 
     depends_on = [side.digest, results.provenance, results.warnings]
-    final = with_annotation(results, side, runner.map("annotate", len(steps), annotate, settings=depends_on))
-    pieces = output_pieces(final)
-    makers: list[Callable[[], Any]] = [piece.make for piece in pieces]
-    makers += [partial(encode, values) for values in datasets(final).values()]
-    made = runner.map("report", len(makers), lambda task: makers[task]())
+    annotated = with_annotation(
+        results, side, runner.map("annotate", len(steps), annotate, settings=depends_on)
+    )
+    pieces, encoded = _make_outputs(runner, "report", annotated, annotated.tables)
+    added = listing()
+    final = added.added_to(annotated)
+    last_pieces, last_encoded = _make_outputs(runner, "report of correlations", final, added.tables)
 
     def write(folder: Path) -> None:
-        write_files(folder, ((piece.name, made[task]) for task, piece in enumerate(pieces)))
-        write_results(folder / FILE_NAME, final, (made[task] for task in range(len(pieces), len(made))))
+        write_files(folder, pieces + last_pieces)
+        write_results(folder / FILE_NAME, final, encoded | last_encoded)
         if runner.execution.overwrite:  # the list of published files may have gone with the checkpoints
-            remove_outdated(runner.folder.path, pieces)
+            remove_outdated(runner.folder.path, pieces + last_pieces)
 
     runner.publish(write)
     return final
+
+
+def _make_outputs(
+    runner: Runner, name: str, results: Results, tables: Tables
+) -> tuple[list[Piece], dict[str, Callable[[], Encoded]]]:
+    """The pieces of files, and the datasets, of some of the tables. Each then only has to be loaded."""
+    pieces, arrays = output_pieces(results, tables), datasets(tables)
+    makers: list[Callable[[], Any]] = [piece.make for piece in pieces]
+    makers += [partial(encode, values) for values in arrays.values()]
+    made = runner.map(name, len(makers), lambda task: makers[task]())
+    loaders = [partial(made.__getitem__, task) for task in range(len(made))]
+    return (
+        [Piece(piece.name, load) for piece, load in zip(pieces, loaders, strict=False)],
+        dict(zip(arrays, loaders[len(pieces) :], strict=True)),
+    )
 
 
 def _calls(tables: Tables, genotypes: Genotypes) -> Table:

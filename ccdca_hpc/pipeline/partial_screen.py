@@ -112,7 +112,7 @@ class PartialScreen:
     def whole(self) -> TileSearch:
         """Every tile, in the cohort's own order."""
         plan, kind = plan_tiles(self.cohort.patterns.blocks, self.tile_samples), type(self.measure).__name__
-        return TileSearch(self.runner, self.name, self.measure, self.search, plan, kind, ["patterns"])
+        return TileSearch(self.runner, self.name, self.measure, self.search, plan, kind, ["arrange"])
 
     def bounded(self) -> TileSearch:
         """Every tile that can pass a floor."""

@@ -1,6 +1,7 @@
 """Weights and the tree: from one matrix of matches while that is small, and from its rows in turn beyond."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +21,8 @@ MOST_LEAVES = 4096
 """Of one UPGMA."""
 SHRINKING = 8
 GROUPS_TO_A_TASK = 256
-COMPARING_TASKS = 192
-"""With fewer blocks of samples, the loci are split too. Each task leaves a megabyte for one rank to add up."""
+COMPARING_TASKS = 768
+"""With fewer blocks of samples, the loci are split too. Each task leaves a megabyte."""
 
 
 def has_dense_matches(samples: int) -> bool:
@@ -39,7 +40,11 @@ def compare_samples(
         group, block = divmod(task, len(blocks))
         return matches.count_matches(filter(len, map(chunk, range(chunks)[groups[group]])), *blocks[block])
 
-    counts = runner.map(name, len(groups) * len(blocks), count, after=after, neighbourly=True)
+    def add_up(block: int) -> NDArray[np.float32]:
+        return reduce(np.add, (parts[task] for task in range(block, len(parts), len(blocks))))
+
+    parts = runner.map(name, len(groups) * len(blocks), count, after=after, neighbourly=True)
+    counts = runner.map(f"{name} sum", len(blocks), add_up, after=[name]) if len(groups) > 1 else parts
     return lambda: matches.assemble(samples, counts)
 
 

@@ -7,7 +7,7 @@ from ccdca_hpc.pipeline.importing import Source, as_input
 from ccdca_hpc.pipeline.outputs import check_side_files, publish_results
 from ccdca_hpc.pipeline.screening import plan_screens, screen_pairs
 from ccdca_hpc.pipeline.start import genome_job
-from ccdca_hpc.pipeline.tabulate import screen_results
+from ccdca_hpc.pipeline.tabulate import cohort_results, list_correlations
 from ccdca_hpc.pipeline.top_pairs import search_warnings
 from ccdca_hpc.settings.analysis import ScreenSettings
 from ccdca_hpc.settings.execution import Execution
@@ -26,7 +26,7 @@ def screen_loci(
         side_files = check_side_files(runner, cohort.genotypes, as_input(source).annotation, None)
         ancestry = trace_ancestry(runner, cohort, settings.identity)
         screens = plan_screens(runner, cohort, ancestry, settings)
-        screened = screen_pairs(runner, screens)
-        results = screen_results(runner, cohort, ancestry, settings, screened, screens.min_distance)
+        listing = list_correlations(runner, cohort, settings, screen_pairs(runner, screens))
+        results = cohort_results(runner, cohort, ancestry, screens.min_distance)
         results.warnings.extend(search_warnings(runner.provenance))
-        return publish_results(runner, results, cohort.genotypes, side_files)
+        return publish_results(runner, results, cohort.genotypes, side_files, lambda: listing)

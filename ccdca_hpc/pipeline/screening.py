@@ -1,5 +1,6 @@
 """The screen: the exact top pairs by a statistic that needs no fit, marked by ARACNE."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,12 +51,7 @@ class Screens:
 
 
 def plan_screens(runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings) -> Screens:
-    min_distance, asked = _min_distance(cohort, ancestry, settings), settings.pairs_asked
-    if ancestry.extent <= min_distance:
-        raise InputError(
-            f"no two loci are more than {min_distance:,} bp apart (the widest pair spans {ancestry.extent:,}); "
-            "lower --min-distance"
-        )
+    min_distance, asked = choose_min_distance(cohort, ancestry, settings), settings.pairs_asked
     long_range = LongRange(cohort.patterns, min_distance)
 
     def screen(name: str, statistic: str, search: TopSearch) -> PartialScreen:
@@ -76,7 +72,17 @@ def plan_screens(runner: Runner, cohort: Cohort, ancestry: Ancestry, settings: S
     return Screens(ancestry, settings, min_distance, listing, selecting)
 
 
-def _min_distance(cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings) -> int:
+def check_min_distance(cohort: Cohort, settings: ScreenSettings) -> None:
+    """The default is at most half of the widest distance, so it need not be known yet."""
+    least, widest = settings.min_distance or 0, cohort.genotypes.loci.widest_distance
+    if widest <= least:
+        raise InputError(
+            f"no two loci are more than {least:,} bp apart (the widest pair spans {widest:,}); "
+            "lower --min-distance"
+        )
+
+
+def choose_min_distance(cohort: Cohort, ancestry: Ancestry, settings: ScreenSettings) -> int:
     if settings.min_distance is not None:
         return settings.min_distance
     return (
@@ -128,13 +134,12 @@ def screen_pairs(runner: Runner, screens: Screens) -> Screened:
 
 
 def compress(
-    runner: Runner, screens: Screens, settings: Settings, screened: Screened
-) -> NDArray[np.integer] | None:
-    """The loci of the top pairs, or None if all loci are to be fitted."""
-    if not (count := settings.pairs_asked):
-        return None
-    if not (screen := screens.selecting):
-        return np.union1d(screened.pairs.first, screened.pairs.second)
+    runner: Runner, screens: Screens, settings: Settings, screened: Callable[[], Screened]
+) -> NDArray[np.integer]:
+    """The loci of the top pairs."""
+    count, screen = settings.pairs_asked, screens.selecting
+    if not (count and screen):
+        return np.union1d(screened().pairs.first, screened().pairs.second)
     found, loci = screens.find(screen), screen.cohort.genotypes.loci
 
     def loci_of_best() -> NDArray[np.integer]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -45,20 +46,20 @@ def read_side_files(
     annotation: str | Path | None,
     settings: ReportSettings,
     loci: Loci,
-    alleles: tuple[NDArray[np.str_], NDArray[np.str_]],
+    alleles: Callable[[], tuple[NDArray[np.str_], NDArray[np.str_]]],
     samples: list[str],
 ) -> SideFiles:
-    """`alleles` are each locus's major and minor allele."""
+    """`alleles` gives each locus's major and minor allele."""
     side = SideFiles(settings.max_q)
     if annotation:
         placed = _place(read_annotation(annotation), loci)
         _add_genes(side, placed, loci)
         if placed.sequences:
-            _add_sequence(side, placed, loci, base_sets(*alleles))
+            _add_sequence(side, placed, loci, base_sets(*alleles()))
         lengths = zip(loci.replicons, placed.replicons, strict=True)
         loci = replace(loci, replicons=tuple(replace(ours, length=theirs.length) for ours, theirs in lengths))
     if settings.reference:
-        _add_sequence(side, _place(read_reference(settings.reference), loci), loci, base_sets(*alleles))
+        _add_sequence(side, _place(read_reference(settings.reference), loci), loci, base_sets(*alleles()))
     if settings.tree:
         tree, warnings = read_tree(settings.tree, samples)
         side.tables["given_tree"] = vars(tree)

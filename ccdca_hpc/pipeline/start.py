@@ -14,6 +14,7 @@ from ccdca_hpc.pipeline.importing import (
     refuse_replacing_input,
 )
 from ccdca_hpc.pipeline.memory import fit_in_memory
+from ccdca_hpc.pipeline.screening import check_min_distance
 from ccdca_hpc.runtime.folder import WORK
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.runner import Runner
@@ -38,4 +39,6 @@ def genome_job(
         store = open_store(runner, given)
         runner.provenance["input"] = store.source
         fit_in_memory(runner, len(store.samples), store.loci, settings)
-        yield runner, prepare_cohort(runner, store, settings)
+        cohort = prepare_cohort(runner, store, settings)
+        check_min_distance(cohort, settings)
+        yield runner, cohort

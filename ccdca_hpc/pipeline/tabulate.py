@@ -1,6 +1,6 @@
 """The tables and summary that `screen` and `run` share."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,16 +43,26 @@ def mi_column(runner: Runner, name: str, cohort: Cohort, settings: ScreenSetting
     )
 
 
-def screen_results(
-    runner: Runner,
-    cohort: Cohort,
-    ancestry: Ancestry,
-    settings: ScreenSettings,
-    screened: Screened,
-    min_distance: int,
-) -> Results:
-    genotypes, pairs, histories = cohort.genotypes, screened.pairs, ancestry.structure.histories
-    correlations = pair_columns(genotypes.loci, pairs)
+@dataclass(frozen=True)
+class Correlations:
+    """What the screen adds to the results. Nothing else is made from it, so it can come last."""
+
+    tables: dict[str, Table]
+    """Whole ones, or more columns."""
+    summary: dict[str, float]
+
+    def added_to(self, results: Results) -> Results:
+        joined = {name: results.tables.get(name, {}) | table for name, table in self.tables.items()}
+        return replace(
+            results, summary=results.summary | self.summary, tables=joined | results.tables | joined
+        )
+
+
+def list_correlations(
+    runner: Runner, cohort: Cohort, settings: ScreenSettings, screened: Screened
+) -> Correlations:
+    pairs = screened.pairs
+    correlations = pair_columns(cohort.genotypes.loci, pairs)
     if settings.statistic == "mi":
         correlations["mi"] = in_mi_units(pairs.value, settings)
     else:
@@ -63,7 +73,14 @@ def screen_results(
     # Where few loci have a far partner, a sample of loci may hold none of them.
     outlier, extreme = outlier_thresholds(best if np.isfinite(best).any() else values)
     correlations |= {"direct": screened.direct, "outlier": values >= outlier, "extreme": values >= extreme}
+    thresholds = {"outlier_threshold": outlier, "extreme_threshold": extreme}
+    return Correlations(
+        {"correlations": correlations, "loci": {f"best_{settings.statistic}": best}}, thresholds
+    )
 
+
+def cohort_results(runner: Runner, cohort: Cohort, ancestry: Ancestry, min_distance: int) -> Results:
+    genotypes, histories = cohort.genotypes, ancestry.structure.histories
     parts = spans(len(genotypes), max(1, TASK_CALLS // len(genotypes.samples)))
 
     def describe_loci(task: int) -> Table:
@@ -90,8 +107,7 @@ def screen_results(
     loci = runner.once("table of loci", join_loci, after=["describe loci"])
     decay = ancestry.linkage.decay
     tables: dict[str, Table] = {
-        "correlations": correlations,
-        "loci": loci | {f"best_{settings.statistic}": best},
+        "loci": loci,
         "samples": {
             "name": genotypes.samples,
             "weight": cohort.population.weights,
@@ -107,8 +123,6 @@ def screen_results(
         "block_length": ancestry.linkage.block_length,
         "background_r2": decay.background_r2,
         "background_tree_r2": decay.background_tree_r2,
-        "outlier_threshold": outlier,
-        "extreme_threshold": extreme,
     }
     return Results(runner.provenance, summary, tables, [*cohort.warnings, *ancestry.warnings])
 

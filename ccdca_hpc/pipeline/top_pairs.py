@@ -51,8 +51,12 @@ def find_top_pairs(
         best = np.full(screen.loci, np.nan, np.float32)
         best[patterns.members[leaders.members]] = leaders.best
         return Found(leaders.pairs, best)
-    runner.expected.pop(screen.name, None)
-    return Found(screen.screen_all().pairs if pairs is None else pairs, screen.sample.best)
+    expected = runner.expected.pop(screen.name, None)
+    if pairs is None:
+        if expected:
+            runner.expected[f"{screen.name} bounded"] = expected
+        pairs = screen.screen_all().pairs
+    return Found(pairs, screen.sample.best)
 
 
 def skips_tiles(screen: PartialScreen) -> bool:

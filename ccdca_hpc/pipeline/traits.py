@@ -110,7 +110,7 @@ def _fit(
     penalties = (
         [settings.penalty] if settings.penalty else [PENALTY_PER_LOCUS * len(planes) * s for s in SHARES]
     )
-    matches, _, after = sample_matches(runner, cohort, cohort.patterns, False, "patterns")
+    matches, _, after = sample_matches(runner, cohort, cohort.patterns, False, "arrange")
 
     def prepare(task: int) -> DualProblem:
         penalty = penalties[task]

@@ -14,10 +14,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import helmert
 
 from ccdca_hpc.kernels.genome import aligned, kernels, padded
 from ccdca_hpc.plm.implicit import ImplicitMatches
+from ccdca_hpc.plm.readout import helmert
 from ccdca_hpc.plm.spectrum import leading_eigenvectors
 
 STIFFNESS = 0.5

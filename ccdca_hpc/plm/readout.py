@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import helmert
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,13 @@ class Readout:
         """From the solver's [locus, contrast, sample] to [row of R, locus, sample]."""
         turn = (self.levels[:, : self.states] @ helmert(self.states).T).astype(np.float32)
         return np.einsum("rc,lcn->rln", turn, alpha)
+
+
+def helmert(states: int) -> NDArray[np.float64]:
+    """Orthonormal contrasts: each state but the first against those before it."""
+    before = np.arange(1, states)[:, None]
+    signs = (np.arange(states) < before) - before * (np.arange(states) == before)
+    return signs / np.sqrt(before * (before + 1))
 
 
 def called_alleles(alleles: int) -> Readout:

@@ -1,7 +1,7 @@
 """The files that accompany results.h5, as pieces that can be made in any order and on any rank."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -33,16 +33,17 @@ class Piece:
     make: Callable[[], bytes]
 
 
-def output_pieces(results: Results) -> list[Piece]:
+def output_pieces(results: Results, tables: Container[str]) -> list[Piece]:
+    """Of the named tables. The page and figures go with the findings."""
     contents = Contents(results)
     labels = Labels(contents)
 
     def text(name: str, rows: slice) -> bytes:
         return table_text(labels.table(name, rows), header=rows.start == 0)
 
-    pieces = _page_pieces(contents) if "findings" in results.tables else []
+    pieces = _page_pieces(contents) if "findings" in tables else []
     for name in TEXT_TABLES:
-        if name in results.tables:
+        if name in tables:
             pieces += [Piece(f"{name}.tsv", partial(text, name, rows)) for rows in row_spans(results[name])]
     return pieces
 
@@ -78,8 +79,8 @@ def remove_outdated(folder: Path, pieces: list[Piece]) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-def write_files(folder: Path, pieces: Iterable[tuple[str, bytes]]) -> None:
-    for name, parts in itertools.groupby(pieces, lambda piece: piece[0]):
+def write_files(folder: Path, pieces: Iterable[Piece]) -> None:
+    for name, parts in itertools.groupby(pieces, lambda piece: piece.name):
         (folder / name).parent.mkdir(exist_ok=True)
         with atomic_path(folder / name) as path, path.open("wb") as file:
-            file.writelines(content for _, content in parts)
+            file.writelines(piece.make() for piece in parts)

@@ -17,11 +17,12 @@ import uuid
 import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex, cast
+from typing import Any, NamedTuple
 
 from isal.isal_zlib import crc32
-from numpy._core.numeric import _frombuffer  # type: ignore[attr-defined]
 from numpy.typing import NDArray
+
+from ccdca_hpc.kernels.mapping import map_over
 
 SUFFIX = ".tasks"
 MAGIC = b"\x89ccdca\r\n"
@@ -30,6 +31,8 @@ CHECKED_FROM = 16
 ALIGNMENT = 64
 MAPPED_FROM = 1 << 20
 """Larger records are mapped rather than read, so that the ranks of a node share one copy."""
+PAGE = 1 << 16
+"""A multiple of every platform's page size."""
 SYNC_SECONDS = 10
 OPEN_FILES = 16
 
@@ -46,32 +49,23 @@ class Record(NamedTuple):
     """The CPU time that the task took."""
 
 
-class _Stacked(bytearray):
-    """Empty itself: it holds the place of its pieces among the buffers of a pickle."""
-
-    pieces: Sequence[NDArray]
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
-        shape = sum(map(len, self.pieces)), *self.pieces[0].shape[1:]
-        return _frombuffer, (pickle.PickleBuffer(self), self.pieces[0].dtype, shape, "C")
+class Place(NamedTuple):
+    file: str
+    offset: int
+    size: int
 
 
-def stacked(pieces: Sequence[NDArray]) -> NDArray:
-    """For a task's result alone. It is loaded as the arrays' concatenation, which is never made in memory."""
-    placeholder = _Stacked(1)
-    placeholder.pieces = pieces
-    return cast(NDArray, placeholder)
+class Paged(NamedTuple):
+    """A result whose record ends with `pages`, at a multiple of PAGE in its file."""
 
-
-def _bytes_of(buffer: pickle.PickleBuffer) -> list[memoryview]:
-    if isinstance(owner := memoryview(buffer).obj, _Stacked):
-        return [piece.data.cast("B") for piece in owner.pieces if piece.size]
-    return [buffer.raw()]
+    rest: Any
+    pages: NDArray
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / f"{uuid.uuid4().hex[:16]}{SUFFIX}"
+        self.name = f"{uuid.uuid4().hex[:16]}{SUFFIX}"
+        self._path = folder / self.name
         self._lock = threading.Lock()
         self._file: io.BufferedWriter | None = None
         self._closed = self.streaming = False
@@ -79,12 +73,11 @@ class Journal:
 
     def append(self, stage: bytes, task: int, result: Any, seconds: float = 0.0) -> Record:
         buffers: list[pickle.PickleBuffer] = []
-        parts = [[memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]]
-        parts += map(_bytes_of, buffers)
-        lengths = [sum(map(len, part)) for part in parts]
+        parts = [memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]
+        parts += [buffer.raw() for buffer in buffers]
         body: list[memoryview | bytes] = []
-        for part in ([memoryview(struct.pack(f"<{len(parts)}q", *lengths))], *parts):
-            body += [*part, bytes(-sum(map(len, part)) % ALIGNMENT)]
+        for part in (memoryview(struct.pack(f"<{len(parts)}q", *map(len, parts))), *parts):
+            body += [part, bytes(-len(part) % ALIGNMENT)]
         size = sum(map(len, body))
         fields = stage, task, len(parts), size, seconds
         checksum = crc32(HEADER.pack(MAGIC, 0, *fields)[CHECKED_FROM:])
@@ -95,6 +88,8 @@ class Journal:
                 raise ValueError("the job has ended")
             try:
                 self._file = self._file or self._path.open("xb")
+                if isinstance(result, Paged):  # `scan` passes over the gap as it does over damage
+                    self._file.write(bytes(-(self._file.tell() + HEADER.size + size) % PAGE))
                 offset = self._file.tell()
                 self._file.writelines(self._in_turn([HEADER.pack(MAGIC, checksum, *fields), *body]))
                 self._file.flush()
@@ -103,7 +98,7 @@ class Journal:
             except OSError as error:
                 error.filename = str(self._path)
                 raise
-        return Record(stage, task, self._path.name, offset, HEADER.size + size, seconds)
+        return Record(stage, task, self.name, offset, HEADER.size + size, seconds)
 
     def _in_turn(self, pieces: Sequence[memoryview | bytes]) -> Iterator[memoryview | bytes]:
         for number, piece in enumerate(pieces):
@@ -159,7 +154,7 @@ class Reader:
     def __init__(self, folder: Path) -> None:
         self._open = functools.lru_cache(OPEN_FILES)(lambda name: _OpenFile(folder / name))
 
-    def load(self, record: Record) -> Any:
+    def load(self, record: Place | Record) -> Any:
         """A task's result. Its arrays are read-only."""
         file = self._open(record.file)
         if record.size < MAPPED_FROM:
@@ -168,6 +163,17 @@ class Reader:
         mapped = mmap.mmap(file.number, lead + record.size, prot=mmap.PROT_READ, offset=record.offset - lead)
         _mapped[id(mapped)] = mapped
         return _unpack(memoryview(mapped)[lead:])
+
+    def map_ends(self, records: Sequence[Place], lengths: Sequence[int]) -> memoryview:
+        """The pages of `Paged` results, as one stretch of memory."""
+        mapped = mmap.mmap(-1, sum(lengths), mmap.MAP_PRIVATE, mmap.PROT_READ)
+        _mapped[id(mapped)] = mapped
+        rest = whole = memoryview(mapped)
+        for record, length in zip(records, lengths, strict=True):
+            file = self._open(record.file)
+            map_over(rest[:length], file.number, record.offset + record.size - length)
+            rest = rest[length:]
+        return whole
 
 
 class _OpenFile:

@@ -12,8 +12,8 @@ class Progress:
     def say(self, message: str) -> None:
         log.info("%s", message)
 
-    def advance(self, stage: str, done: int, total: int, seconds_left: float | None) -> None:
-        """Called as a stage starts, often while it runs, and with done == total at its end."""
+    def advance(self, stage: str, done: int, total: int, seconds: float, seconds_left: float | None) -> None:
+        """Called often while a stage runs, which may be beside others, and with done == total at its end."""
 
 
 listener: ContextVar[Progress | None] = ContextVar("listener", default=None)

@@ -3,21 +3,23 @@
 import hashlib
 import json
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ccdca_hpc.errors import Stopped
 from ccdca_hpc.runtime import journal
 from ccdca_hpc.runtime.folder import Folder
+from ccdca_hpc.runtime.ledger import Ledger, Places, TaskResults
+from ccdca_hpc.runtime.monitor import Monitor
 from ccdca_hpc.runtime.progress import Progress
-from ccdca_hpc.runtime.schedule import run_tasks
+from ccdca_hpc.runtime.schedule import Batch, Scheduler
 from ccdca_hpc.runtime.status import StageStatus, Status
+from ccdca_hpc.runtime.strands import Strand, Strands
+from ccdca_hpc.runtime.workers import Turn, Workers
 from ccdca_hpc.runtime.world import World
 from ccdca_hpc.settings.execution import MERGE, Execution
 from ccdca_hpc.tasks import Team
@@ -25,6 +27,7 @@ from ccdca_hpc.tasks import Team
 T = TypeVar("T")
 
 MERGE_WIDTH = 32
+NANOSECOND = 1e-9
 
 
 class PartDone(Stopped):
@@ -39,42 +42,49 @@ class ArrayNext(Stopped):
     exit_code = 76
 
 
-class TaskResults(Generic[T]):
-    """A stage's results by task number, each loaded when it is asked for."""
-
-    def __init__(self, folder: Path, records: list[journal.Record]) -> None:
-        self._reader, self._records = journal.Reader(folder), records
-
-    def __len__(self) -> int:
-        return len(self._records)
-
-    def __getitem__(self, task: int) -> T:
-        return self._reader.load(self._records[task])
-
-    def __iter__(self) -> Iterator[T]:
-        return (self[task] for task in range(len(self)))
-
-
 class Runner:
     """Made by `open_job`."""
 
     def __init__(
         self, world: World, threads: int, folder: Folder, execution: Execution, progress: Progress
     ) -> None:
-        self.world, self.threads, self.folder, self.execution = world, threads, folder, execution
+        self.world, self.folder, self.execution = world, folder, execution
         self.provenance: dict[str, Any] = {}
         self.status = Status(ranks=world.size, threads=threads)
-        self._journal = journal.Journal(folder.work)
-        self.expected: dict[str, float] = {}
-        """Estimated core-seconds of the stages to come, by name, for the time left."""
-        self._pool, self._progress = ThreadPoolExecutor(threads), progress
-        self._saved: dict[bytes, dict[int, journal.Record]] = defaultdict(dict)
-        self._keys: dict[str, bytes] = {}
-        self._left_tasks = 0.0
+        self.overlaps = execution.part is None and world.size * threads > 1
+        """Whether strands run side by side, on all ranks alike. An array's jobs must meet the stages in one order."""
+        self._journal, self._workers, self._progress = (
+            journal.Journal(folder.work),
+            Workers(threads),
+            progress,
+        )
+        self._ledger = Ledger(folder.work, world.gather(self._journal.name))
+        self._scheduler, self._strands = Scheduler(world, self._workers), Strands(self._round)
+        self._monitor = Monitor(self.status, progress, self._save_status)
+        self._left_round = 0.0
+
+    @property
+    def threads(self) -> int:
+        return self._workers.threads
+
+    @property
+    def expected(self) -> dict[str, float]:
+        """Estimated core-seconds of long stages, by name, for the time left."""
+        return self._monitor.expected
 
     def say(self, message: str) -> None:
         if self.world.rank == 0:
             self._progress.say(message)
+
+    def start(self, steps: Callable[[], T]) -> Strand[T]:
+        """Let some steps of the pipeline run beside those that follow. Their long stages only fill idle cores.
+
+        They may share nothing that changes, but can await the `result` of an earlier strand.
+        """
+        strand = Strand(self._strands, steps)
+        if not self.overlaps:
+            self._strands.wait(strand.has_ended)
+        return strand
 
     def map(
         self,
@@ -89,16 +99,17 @@ class Runner:
     ) -> TaskResults[T]:
         """Run task(0) … task(count − 1) across ranks and threads, except those saved by an earlier launch.
 
-        Saved results are reused while the input, `settings` and the stages named in `after` (by default all
-        earlier ones) stay the same. So `settings` must hold every setting that the tasks read. Results
+        Saved results are reused while the input, `settings` and the stages named in `after` (by default all that
+        this strand has awaited) stay the same. So `settings` must hold every setting that the tasks read. Results
         may hold arrays, built-in containers and our own dataclasses. A job array shares only `long` stages.
         If tasks with close numbers read the same checkpoints, `neighbourly` keeps them on one node.
         """
         key = self._key(name, count, settings, after)
-        saved = self._saved[key]
-        stage = StageStatus(name, key.hex(), count, len(saved))
-        self.status.stages.append(stage)
-        pending = [number for number in range(count) if number not in saved]
+        stage, places = self._begin(name, key, count), self._ledger.places(key, count)
+        pending = np.flatnonzero(places[:, 2] == 0).tolist()
+        stage.done = count - len(pending)
+        if long:
+            stage.turn = Turn.LONG if self._strands.in_main else Turn.FILLER
         if pending:
             if long and self.execution.part == MERGE:
                 raise ArrayNext(f"{name}: {len(pending):,} tasks are ready for a job array")
@@ -106,11 +117,10 @@ class Runner:
                 pending = [number for number in pending if long and number % part[1] == part[0]]
             if long:
                 self.folder.commit()
-            self._run(stage, key, pending, task, neighbourly)
+            self._run(stage, places, pending, task, neighbourly)
             if part:
                 raise PartDone(f"part {self.execution.part} is done")
-        self.expected.pop(name, None)
-        return TaskResults(self.folder.work, [saved[number] for number in range(count)])
+        return self._ledger.results(key)
 
     def once(
         self, name: str, step: Callable[[], T], *, settings: object = None, after: Sequence[str] | None = None
@@ -121,25 +131,23 @@ class Runner:
     def together(self, name: str, step: Callable[[Team], T], *, settings: object = None) -> T:
         """A step that all ranks run in lockstep. Only its result is saved, which must be the same on each."""
         key = self._key(name, 1, settings, None)
-        stage, started = StageStatus(name, key.hex(), 1, len(self._saved[key])), time.monotonic()
-        self.status.stages.append(stage)
+        stage, places, started = self._begin(name, key, 1), self._ledger.places(key, 1), time.monotonic()
 
         def share(count: int, part: Callable[[int], None]) -> None:
-            def timed(number: int) -> float:
-                start = time.thread_time()
-                part(number)
-                return time.thread_time() - start
+            batch = self._batch(range(count), lambda number: _timed(part, number)[1])
+            self._monitor.watch(stage, batch, counts=False)
+            self._await(batch)
+            stage.cpu_seconds += NANOSECOND * self.world.exchange([sum(batch.results)]).sum()
 
-            seconds = self._share(range(count), timed, lambda _: self._show(stage, 1, None))
-            stage.cpu_seconds += self.world.exchange([round(1e6 * sum(seconds))]).sum() / 1e6
-
-        if not stage.done:
-            if self.execution.array_part():
-                raise PartDone(f"part {self.execution.part} is done")
+        if places[0, 2]:
+            stage.done = 1
+        elif self.execution.array_part():
+            raise PartDone(f"part {self.execution.part} is done")
+        else:
             result = step(Team(share, self.world.add_up))
-            self._run(stage, key, [0], lambda _: result, False)
+            self._run(stage, places, [0], lambda _: result, False)
             stage.seconds = time.monotonic() - started
-        return journal.Reader(self.folder.work).load(self._saved[key][0])
+        return self._ledger.results(key)[0]
 
     def reduce(self, name: str, results: TaskResults[T], merge: Callable[[Iterator[T]], T]) -> T:
         """Merge the results of the stage `name` along a tree whose shape depends only on their number."""
@@ -154,24 +162,15 @@ class Runner:
 
     def lead(self, step: Callable[[], T], name: str | None = None) -> T:
         """Run a step on the first rank at every launch, and hand its small result to all. A name shows it."""
-        stage, started = StageStatus(name or "", "", 1), time.monotonic()
-        if name:
-            self.status.stages.append(stage)
-
-        def timed(_: int) -> T:
-            start = time.thread_time()
-            value = step()
-            stage.cpu_seconds = stage.longest_task_seconds = time.thread_time() - start
-            return value
-
-        def on_round(finished: int) -> None:
-            if name:
-                stage.done, stage.seconds = finished, time.monotonic() - started
-                self._show(stage, 1, None)
-
-        value = self.world.gather(self._share([0], timed, on_round))[0][0]
-        if not name:
-            self.status.between_tasks_seconds += stage.cpu_seconds
+        batch = self._batch([0], lambda _: _timed(step))
+        if stage := name and self._begin(name, b"", 1):
+            self._monitor.watch(stage, batch)
+        self._await(batch, on_first_rank=True)
+        value, nanoseconds = self.world.broadcast(batch.results)[0]
+        if stage:
+            stage.cpu_seconds = stage.longest_task_seconds = NANOSECOND * nanoseconds
+        else:
+            self.status.between_tasks_seconds += NANOSECOND * nanoseconds
         return value
 
     def publish(self, write: Callable[[Path], object]) -> None:
@@ -189,90 +188,92 @@ class Runner:
         return self._journal.streaming
 
     def use_threads(self, threads: int) -> None:
-        self._pool.shutdown()
-        self._pool = ThreadPoolExecutor(threads)
-        self.threads = self.status.threads = threads
+        self._workers.threads = self.status.threads = threads
 
     def close(self) -> None:
         """Tasks in flight are left to end by themselves, unsaved."""
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._workers.close()
+        self._strands.close()
         self._journal.close()
 
     def recover(self, files: list[Path]) -> None:
         """Find the tasks that earlier launches finished. Ranks share the work of checking them."""
-        if not files:
-            return
-        found = self._share(range(len(files)), lambda n: list(journal.scan(files[n])), lambda _: None)
-        for records in self.world.gather([record for file in found for record in file]):
-            for record in records:
-                self._saved[record.stage].setdefault(record.task, record)
+        if files:
+            batch = self._batch(range(len(files)), lambda n: (files[n].name, list(journal.scan(files[n]))))
+            self._await(batch)
+            for found in self.world.gather(batch.results):
+                for file, records in found:
+                    self._ledger.recover(file, records)
 
     def _key(self, name: str, count: int, settings: object, after: Sequence[str] | None) -> bytes:
-        job = [self.provenance[part] for part in ("version", "fingerprint")]
+        job, keys = [self.provenance[part] for part in ("version", "fingerprint")], self._strands.past.keys
         digest = hashlib.blake2b(
             json.dumps([job, name, count, settings], default=plain).encode(), digest_size=16
         )
-        for earlier in self._keys if after is None else after:
-            digest.update(self._keys[earlier])
-        self._keys[name] = digest.digest()
-        return self._keys[name]
+        for earlier in keys if after is None else after:
+            digest.update(keys[earlier])
+        keys[name] = digest.digest()
+        return keys[name]
 
-    def _share(
-        self,
-        tasks: Sequence[int],
-        work: Callable[[int], T],
-        on_round: Callable[[int], None],
-        neighbourly: bool = False,
-    ) -> list[T]:
-        self.status.between_tasks_seconds += time.thread_time() - self._left_tasks
-        results = run_tasks(self.world, self._pool, self.threads, tasks, work, on_round, neighbourly)
-        self._left_tasks = time.thread_time()
+    def _begin(self, name: str, key: bytes, count: int) -> StageStatus:
+        past, stages = self._strands.past, self.status.stages
+        stages.append(StageStatus(name, key.hex(), count, follows=sorted(past.latest)))
+        past.latest = {len(stages) - 1}
+        return stages[-1]
+
+    def _batch(self, tasks: Sequence[int], work: Callable[[int], T]) -> Batch[T]:
+        return Batch(tasks, work, Turn.SHORT, 0 * self.world.nodes)
+
+    def _await(self, batch: Batch, *, on_first_rank: bool = False) -> None:
+        self._scheduler.add(batch, on_first_rank=on_first_rank)
+        self._strands.wait(batch.has_ended)
         self.status.barriers += 1
-        return results
 
-    def _show(self, stage: StageStatus, total: int, seconds_left: float | None) -> None:
+    def _round(self) -> None:
+        self.status.between_tasks_seconds += time.thread_time() - self._left_round
+        self._scheduler.round()
         if self.world.rank == 0:
-            self._progress.advance(stage.name, stage.done, total, seconds_left)
-            later = sum(self.expected.values()) / (self.world.size * self.threads)
-            self.status.seconds_left = later + (seconds_left or 0) or None
-            if not self.execution.array_part():
-                self.status.save(self.folder)
+            self._monitor.update()
+        self._left_round = time.thread_time()
+
+    def _save_status(self) -> None:
+        if not self.execution.array_part():
+            self.status.save(self.folder)
 
     def _run(
         self,
         stage: StageStatus,
-        key: bytes,
+        places: Places,
         pending: list[int],
         task: Callable[[int], object],
         neighbourly: bool,
     ) -> None:
-        started, already = time.monotonic(), stage.done
-        self.expected.pop(stage.name, None)
+        key = bytes.fromhex(stage.key)
 
-        def work(number: int) -> tuple[journal.Record, float]:
-            start = time.thread_time()
-            result = task(number)
-            computing, start = time.thread_time() - start, time.monotonic()
-            return self._journal.append(key, number, result, computing), time.monotonic() - start
+        def work(number: int) -> tuple[int, ...]:
+            (result, computing), start = _timed(task, number), time.monotonic_ns()
+            record = self._journal.append(key, number, result, NANOSECOND * computing)
+            return number, self.world.rank, record.offset, record.size, computing, time.monotonic_ns() - start
 
-        def on_round(finished: int) -> None:
-            stage.done, stage.seconds = already + finished, time.monotonic() - started
-            left = stage.seconds * (len(pending) - finished) / finished if finished else None
-            self._show(stage, already + len(pending), left)
-
-        mine = self._share(pending, work, on_round, neighbourly)
+        batch = Batch(pending, work, Turn(stage.turn), self.world.nodes * neighbourly)
+        self._monitor.watch(stage, batch)
+        self._await(batch)
         syncing = time.monotonic()
-        if mine and self.world.size > 1:
+        if batch.results and self.world.size > 1:
             self._journal.sync()
-        self.world.exchange([0])
-        stage.checkpoint_seconds += time.monotonic() - syncing
-        for finished in self.world.gather(mine):
-            for record, saving in finished:
-                self._saved[key][record.task] = record
-                stage.cpu_seconds += record.seconds
-                stage.longest_task_seconds = max(stage.longest_task_seconds, record.seconds)
-                stage.checkpoint_seconds += saving
-                stage.checkpoint_bytes += record.size
+        rows = self.world.exchange_rows(np.array(batch.results, np.int64).reshape(-1, 6), batch.finished)
+        places[rows[:, 0]] = rows[:, 1:4]
+        sizes, computing, saving = rows[:, 3:].T
+        stage.cpu_seconds += NANOSECOND * int(computing.sum())
+        stage.longest_task_seconds = NANOSECOND * int(computing.max(initial=0))
+        stage.checkpoint_seconds += NANOSECOND * int(saving.sum()) + time.monotonic() - syncing
+        stage.checkpoint_bytes += int(sizes.sum())
+
+
+def _timed(work: Callable[..., T], *arguments: int) -> tuple[T, int]:
+    """With its CPU time, in nanoseconds."""
+    start = time.thread_time_ns()
+    return work(*arguments), time.thread_time_ns() - start
 
 
 def plain(value: Any) -> Any:

@@ -24,12 +24,16 @@ class StageStatus:
     tasks: int
     done: int = 0
     seconds: float = 0.0
-    """Wall time in the latest launch."""
+    """Wall time in the latest launch. Stages that run side by side share it, as they share the cores."""
     cpu_seconds: float = 0.0
     """Inside tasks, summed over ranks and threads."""
     longest_task_seconds: float = 0.0
     checkpoint_seconds: float = 0.0
     checkpoint_bytes: int = 0
+    follows: list[int] = field(default_factory=list)
+    """The stages that it waited for, by their places in the list."""
+    turn: int = 0
+    """Of stages that are ready together, those with the lowest get cores first."""
 
     def seconds_on(self, cores: int) -> float:
         """The wall time that these tasks would take: they go in waves, and none can be split."""

@@ -32,9 +32,23 @@ class World:
     nodes = np.zeros(1, np.int64)
     """The number of each rank's node."""
 
+    @functools.cached_property
+    def seats(self) -> NDArray[np.int64]:
+        """Each rank's number within its node."""
+        order = np.argsort(self.nodes, kind="stable")
+        return np.argsort(order) - np.searchsorted(self.nodes[order], self.nodes)
+
     def exchange(self, numbers: Sequence[int]) -> NDArray[np.int64]:
         """Every rank's numbers, as [rank, number]. Sleeps while it waits."""
         return np.array([numbers], np.int64)
+
+    def exchange_rows(self, rows: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+        """All ranks' rows in turn, of which each has so many. Sleeps while it waits."""
+        return rows
+
+    def broadcast(self, item: T) -> T:
+        """The first rank's item. Like `gather`, it is for ranks in step."""
+        return item
 
     def gather(self, item: T) -> list[T]:
         """Every rank's item. MPI spins while it waits, so call this when the ranks are in step."""
@@ -63,6 +77,14 @@ class MpiWorld(World):
         mine, everyones = np.array(numbers, np.int64), np.empty((self.size, len(numbers)), np.int64)
         _await(self._ranks.Iallgather(mine, everyones))
         return everyones
+
+    def exchange_rows(self, rows: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+        everyones = np.empty((counts.sum(), rows.shape[1]), np.int64)
+        _await(self._ranks.Iallgatherv(rows, (everyones, counts * rows.shape[1])))
+        return everyones
+
+    def broadcast(self, item: T) -> T:
+        return self._ranks.bcast(item)
 
     def gather(self, item: T) -> list[T]:
         return self._ranks.allgather(item)

@@ -1,6 +1,6 @@
 """What the tree says of each locus: who carries a non-major allele, and how often that changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -40,7 +40,7 @@ class Histories:
     @classmethod
     def trace(cls, genotypes: Genotypes, tree: NDArray[np.float64], weights: NDArray[np.float64]) -> Self:
         """With a row for each locus."""
-        children, samples = _joins_by_clade(tree), len(weights)
+        children, samples = joins_by_clade(tree), len(weights)
         carriers = carrier_bits(genotypes)
         may_carry, may_lack = np.empty((2, 2 * samples - 1, words_for(len(carriers))), np.uint64)
         bitsets.transpose(carriers | missing_bits(genotypes.planes), may_carry[:samples])
@@ -53,11 +53,6 @@ class Histories:
         rows = np.arange(len(carriers), dtype=np.int32)
         traced = cls(children, rows, carriers, changes[: len(carriers)], frequency, np.empty(0))
         return replace(traced, tree_variance=traced.tree_covariance(rows, rows))
-
-    @classmethod
-    def join(cls, parts: Sequence[Self], row_of: NDArray[np.int32], carriers: NDArray[np.uint64]) -> Self:
-        columns = ((part.changes, part.frequency, part.tree_variance) for part in parts)
-        return cls(parts[0].children, row_of, carriers, *map(np.concatenate, zip(*columns, strict=True)))
 
     def planes(self, loci: NDArray) -> Planes:
         return two_states(self.carriers[self.row_of[loci]], self.samples)
@@ -96,7 +91,7 @@ class Histories:
         return pearson(both, self.frequency[rows[0]], self.frequency[rows[1]])
 
 
-def _joins_by_clade(tree: NDArray[np.float64]) -> NDArray[np.int32]:
+def joins_by_clade(tree: NDArray[np.float64]) -> NDArray[np.int32]:
     """In order of height, joins would leap all over memory."""
     children, samples = np.ascontiguousarray(tree[:, :2], np.int32), len(tree) + 1
     last = np.arange(2 * samples - 1, dtype=np.int32)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import isotonic_regression
 
 from ccdca_hpc.model.loci import Loci
 from ccdca_hpc.scoring.history import pearson
@@ -105,8 +104,11 @@ def estimate_linkage(sampled: NDArray[np.float64], loci: Loci) -> Linkage:
 
 
 def falling(values: NDArray[np.float64], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The nearest curve that never rises."""
-    return isotonic_regression(values, weights=pairs, increasing=False).x
+    """The nearest curve that never rises: at i, the min over j ≤ i of the max over k ≥ i of the mean from j to k."""
+    weights = np.triu(np.tile(pairs, (len(pairs), 1)))
+    means = (weights * values).cumsum(1) / np.maximum(weights.cumsum(1), 1)
+    highest = np.maximum.accumulate(means[:, ::-1], 1)[:, ::-1]
+    return np.where(weights > 0, highest, np.inf).min(0, initial=np.inf)
 
 
 def _block_length(decay: Decay, deviation: float) -> float:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ccdca_hpc.kernels.genome import STRIP, aligned, kernels, padded, prefix_table, to_strips
 from ccdca_hpc.model.planes import Planes, move_bits
@@ -78,6 +77,8 @@ class Side:
     @cached_property
     def by_sample(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """A ragged list of the rows of counts in which each sample is a carrier."""
+        from scipy.sparse import csr_array  # SciPy is slow to load
+
         offsets, samples = self.by_plane
         shape = len(self.carriers), self.planes.samples
         turned = csr_array((np.ones(len(samples), np.int8), samples, offsets.astype(np.int32)), shape).tocsc()

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from ccdca_hpc.kernels.genome import kernels
 from ccdca_hpc.model.genotypes import Genotypes
@@ -19,7 +18,11 @@ TILE_ERROR = (1.5e-6, 5e-5)
 
 
 def entropy(shares: NDArray[np.float64], axis: int | tuple[int, ...]) -> NDArray[np.float64]:
-    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis)
+    return entropy_terms(shares).sum(axis)
+
+
+def entropy_terms(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    return -shares * np.log(np.maximum(shares, 1e-300))
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,14 @@ class MutualInformation:
             for partner in range(2, int(self.genotypes.planes.alleles.max()) + 2):
                 total = weight + c * states * partner
                 own = entropy((shares + c * partner) / total, 1)
-                joint = entropy((shares + c) / total, 1) + states * (partner - 1) * entr(c / total)
+                joint = entropy((shares + c) / total, 1) + states * (partner - 1) * entropy_terms(c / total)
                 if partner >= states:
-                    other = entropy((shares + c * states) / total, 1) + (partner - states) * entr(
+                    other = entropy((shares + c * states) / total, 1) + (partner - states) * entropy_terms(
                         c * states / total
                     )
                 else:  # at best, all but its largest state are equal
                     top = ((shares.max(1) + c * states) / total).clip(1 / partner, 1)
-                    other = entr(top) + (partner - 1) * entr((1 - top) / (partner - 1))
+                    other = entropy_terms(top) + (partner - 1) * entropy_terms((1 - top) / (partner - 1))
                 best[index] = np.maximum(best[index], np.minimum(own, own + other - joint))
         return best + 1e-9
 

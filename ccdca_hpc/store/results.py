@@ -1,6 +1,6 @@
 """results.h5: named tables and arrays, a summary, and how they were made."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,15 +31,14 @@ class Results:
         return self.tables[table]
 
 
-def datasets(results: Results) -> dict[str, NDArray]:
-    return {
-        f"{name}/{key}": values for name, table in results.tables.items() for key, values in table.items()
-    }
+def datasets(tables: dict[str, Table]) -> dict[str, NDArray]:
+    return {f"{name}/{key}": values for name, table in tables.items() for key, values in table.items()}
 
 
-def write_results(path: Path, results: Results, encoded: Iterable[hdf5.Encoded] | None = None) -> None:
-    """`encoded` holds its `datasets`, if tasks have encoded them."""
-    arrays = datasets(results)
+def write_results(
+    path: Path, results: Results, encoded: Mapping[str, Callable[[], hdf5.Encoded]] | None = None
+) -> None:
+    """`encoded` gives its `datasets`, if tasks have encoded them."""
     with hdf5.create(path, KIND) as file:
         about = {
             "provenance": results.provenance,
@@ -48,8 +47,8 @@ def write_results(path: Path, results: Results, encoded: Iterable[hdf5.Encoded] 
             "tables": {name: list(table) for name, table in results.tables.items()},
         }
         hdf5.write_json(file, "about", about)
-        for name, dataset in zip(arrays, encoded or map(hdf5.encode, arrays.values()), strict=True):
-            hdf5.write_encoded(file, name, dataset)
+        for name, values in datasets(results.tables).items():
+            hdf5.write_encoded(file, name, encoded[name]() if encoded else hdf5.encode(values))
 
 
 def table_names(path: Path) -> list[str]:

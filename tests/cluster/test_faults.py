@@ -122,8 +122,8 @@ def test_open_mpi(small_input, undisturbed, tmp_path):
 
 def test_progress_is_a_bar_only_on_a_terminal():
     script = (
-        "import time; from ccdca_hpc.cli import console; console.LOG_SECONDS = 0; c = console.Console();"
-        "c.advance('fit', 0, 9, None); time.sleep(0.6); c.advance('fit', 3, 9, 120); c.close()"
+        "from ccdca_hpc.cli import console; console.LOG_SECONDS = 0; c = console.Console();"
+        "c.advance('fit', 0, 9, 0, None); c.advance('fit', 3, 9, 0.6, 120); c.close()"
     )
     assert execute([sys.executable, "-c", script]).stderr == "fit: 3 of 9 tasks, 2 min left\n"
     master, terminal = os.openpty()

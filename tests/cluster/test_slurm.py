@@ -99,6 +99,14 @@ def test_jobs_submitted_from_within_a_step_of_an_array_task(slurm, tmp_path):
     assert (tmp_path / "a/correlations.tsv").read_bytes() == (tmp_path / "b/correlations.tsv").read_bytes()
 
 
+def test_a_launch_that_fails_silently_fails_the_job(tmp_path):
+    (tmp_path / "srun").symlink_to(shutil.which("true"))
+    env = {"PATH": f"{tmp_path}:{ENVIRONMENT['PATH']}", "SLURM_JOB_ID": "1"}
+    done = execute(["bash", ROOT / "jobs/mpi.sbatch", "demo"], code=1, env=env, cwd=tmp_path)
+    assert "srun started no rank" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["srun"]
+
+
 def test_the_plugin_follows_the_mpi_library():
     job = "jobs", "run", "a.fa", "-o", "out"
     assert "no MPI library" in ccdca(*job, env={"MPI4PY_LIBMPI": "/absent"}).stderr

@@ -85,3 +85,8 @@ def test_coupling_tiles(simd):
                 block = (block_of(i, j) + block_of(j, i).T) / 2
                 centred = block - block.mean(0) - block.mean(1, keepdims=True) + block.mean()
                 assert values[row, column] == pytest.approx(np.linalg.norm(centred), abs=1e-4)
+
+
+@pytest.mark.parametrize("states", [2, 3, 5, 64])
+def test_the_contrasts_are_helmerts(states):
+    assert np.array_equal(called_alleles(states).levels[:, :-1], helmert(states))

@@ -73,7 +73,7 @@ def test_side_files_given_later_give_the_same_files_with_no_new_fit(study, tmp_p
     study.run(tmp_path / "out")
     assert files_of(tmp_path / "out") == files_of(study.output) | {"figures/mine.pdf": b"mine"}
     redone = [stage.name for stage in ccdca_hpc.status(tmp_path / "out").stages if stage.checkpoint_bytes]
-    assert redone == ["annotate", "report"]
+    assert redone == ["annotate", "report", "report of correlations"]
 
 
 def test_a_new_threshold_from_the_command_line(study, tmp_path):

@@ -1,8 +1,6 @@
 import os
 import pickle
 import signal
-import sys
-import textwrap
 import threading
 
 import numpy as np
@@ -13,7 +11,8 @@ from ccdca_hpc.runtime import journal, resources
 from ccdca_hpc.runtime.job import open_job
 from ccdca_hpc.runtime.launcher import launched_as
 from ccdca_hpc.runtime.schedule import Backlog, deal
-from tests.helpers import execute, launcher
+from ccdca_hpc.runtime.world import World
+from tests.runtime.jobs import under_mpi
 
 
 def squares(folder, fingerprint="a", power=2, **execution):
@@ -145,7 +144,13 @@ def test_two_jobs_cannot_share_a_folder(tmp_path, monkeypatch):
 
 
 def test_the_rank_that_holds_fewest_is_dealt_to_first():
-    assert deal(np.array([2, 0, 1]), np.array([1, 2, 2])).tolist() == [1, 1, 2, 0, 2]
+    assert deal(np.array([2, 0, 1]), np.array([1, 2, 2]), np.arange(3)).tolist() == [1, 1, 2, 0, 2]
+
+
+def test_a_few_tasks_go_to_different_nodes():
+    world = World()
+    world.nodes = np.array([0, 0, 1, 1, 0, 2])
+    assert deal(np.zeros(6, int), np.ones(6, int), world.seats).tolist() == [0, 2, 5, 1, 3, 4]
 
 
 def test_a_node_keeps_to_its_stretch_and_then_shares_the_longest():
@@ -154,19 +159,6 @@ def test_a_node_keeps_to_its_stretch_and_then_shares_the_longest():
         *(0, 3, 4, 9, 1, 2),
         *(7, 8, 5, 10, 11, 6),
     ]
-
-
-def under_mpi(tmp_path, body, code=0):
-    script = f"""
-import sys, time
-from ccdca_hpc.runtime.job import open_job
-with open_job(sys.argv[1], "test", lambda: "a", {{}}) as runner:
-    rank = runner.world.rank
-{textwrap.indent(textwrap.dedent(body), "    ")}
-"""
-    return execute(
-        [*launcher(3), sys.executable, "-c", script, str(tmp_path)], code, env={"SLURM_CPUS_PER_TASK": "1"}
-    )
 
 
 def test_a_slow_rank_gets_fewer_tasks(tmp_path):

@@ -1,0 +1,56 @@
+"""A large array whose rows come from many tasks. It is mapped from their checkpoints, so no rank has to join it."""
+
+import mmap
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccdca_hpc.model.ragged import spans
+from ccdca_hpc.runtime.journal import PAGE, Paged
+from ccdca_hpc.runtime.runner import Runner
+from ccdca_hpc.runtime.world import World
+
+TASK_BYTES = 1 << 21
+
+
+def stack_rows(
+    runner: Runner,
+    name: str,
+    shape: tuple[int, int],
+    make: Callable[[slice], Sequence[NDArray]],
+    after: Sequence[str],
+) -> tuple[NDArray[np.uint64], Callable[[], Iterator[NDArray]]]:
+    """`make` gives some rows of words, then any columns with an entry for each. The second result joins those.
+
+    Only whole pages can be mapped, so a row that lies in two tasks' pages is made by both.
+    """
+    row_bytes = 8 * shape[1]
+    pages = spans(-(-shape[0] * row_bytes // PAGE), TASK_BYTES // PAGE)
+
+    def task(number: int) -> Paged:
+        start, stop = PAGE * pages[number].start, PAGE * pages[number].stop
+        first, skipped = divmod(start, row_bytes)
+        words, *columns = make(slice(first, min(shape[0], -(-stop // row_bytes))))
+        own = words.reshape(-1).view(np.uint8)[skipped:][: stop - start]
+        if len(own) < stop - start:
+            own = np.pad(own, (0, stop - start - len(own)))
+        return Paged([column[skipped > 0 :] for column in columns], own)
+
+    results = runner.map(name, len(pages), task, after=after)
+    mapped = results.map_ends([PAGE * (span.stop - span.start) for span in pages])
+    if runner.world.nodes.any() and not runner.streaming:
+        fetch(np.frombuffer(mapped, np.uint8), runner.world)
+    return (
+        np.frombuffer(mapped, np.uint64, shape[0] * shape[1]).reshape(shape),
+        lambda: map(np.concatenate, zip(*(result.rest for result in results), strict=True)),
+    )
+
+
+def fetch(content: NDArray[np.uint8], world: World) -> threading.Thread:
+    """Bring what other nodes wrote to this one before tasks wait for it. Each of its ranks reads a share."""
+    share = np.array_split(content[:: mmap.PAGESIZE], world.ranks_on_node)[world.seats[world.rank]]
+    reader = threading.Thread(target=share.sum, daemon=True)
+    reader.start()
+    return reader
