@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from replay import BARRIER_SECONDS, Replay, Stage
+from replay import BARRIER_SECONDS, NODE_RANKS, Replay, Stage
 from thinned_run import THINNED, run_thinned
 
 import ccdca_hpc
@@ -24,7 +24,9 @@ from ccdca_hpc.model.matches import sample_blocks
 from ccdca_hpc.pairs.tiles import plan_tiles
 from ccdca_hpc.runtime import journal
 from ccdca_hpc.runtime.folder import Folder
-from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, deal
+from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, Scheduler
+from ccdca_hpc.runtime.workers import Turn, Workers
+from ccdca_hpc.runtime.world import World
 
 RANKS = (1, 16, 64, 256, 1024)
 FILE_SYSTEMS = {"fast": 64e9, "slow": 8e9}
@@ -95,11 +97,15 @@ def read_stages(path: Path) -> list[Stage]:
 
 
 def dealing_seconds(ranks: int, tasks: int, seconds: float) -> float:
-    """What each rank spends on working out the deals of a run that long."""
-    ones = np.ones(ranks, np.int64)
-    batch = Batch(range(tasks), int, 0, 0 * ones)
-    each_round = timeit.timeit(lambda: deal(ones, ones, ones), number=100) / 100
-    return timeit.timeit(lambda: batch.take(0), number=tasks) + each_round * seconds / ROUND_SECONDS
+    """What each rank spends in the real scheduler during a run that long, but for MPI."""
+    rounds = int(seconds / ROUND_SECONDS)
+    counters = np.zeros((ranks, 5), np.int64)
+    counters[1 : 2 + tasks // rounds, 1] = 1  # the ranks that want a task; this one never does
+    world = World()
+    world.size, world.nodes, world.exchange = ranks, np.arange(ranks) // NODE_RANKS, lambda _: counters
+    scheduler = Scheduler(world, Workers(1))
+    scheduler.add(Batch(range(tasks + rounds), int, Turn.LONG, world.nodes))
+    return timeit.timeit(scheduler.round, number=rounds)
 
 
 def project(path: Path, timeline: bool) -> None:

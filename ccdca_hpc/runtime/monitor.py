@@ -16,8 +16,13 @@ class Monitor:
         self._status, self._progress, self._save = status, progress, save
         self.expected: dict[str, float] = {}
         """Estimated core-seconds of long stages, by name."""
+        self._begun: set[str] = set()
         self._watched: list[tuple[StageStatus, Batch, int | None]] = []
         self._since = time.monotonic()
+
+    def begin(self, stage: StageStatus) -> None:
+        self._status.stages.append(stage)
+        self._begun.add(stage.name)
 
     def watch(self, stage: StageStatus, batch: Batch, *, counts: bool = True) -> None:
         """Unless it `counts`, the batch holds only some parts of the stage's one task."""
@@ -31,8 +36,8 @@ class Monitor:
             return
         now, status = time.monotonic(), self._status
         shares = [batch.running + 0.01 for _, batch, _ in self._watched]
-        cores, begun = status.ranks * status.threads, {stage.name for stage in status.stages}
-        all_left = sum(seconds for name, seconds in self.expected.items() if name not in begun) / cores
+        cores = status.ranks * status.threads
+        all_left = sum(seconds for name, seconds in self.expected.items() if name not in self._begun) / cores
         for (stage, batch, before), share in zip(self._watched, shares, strict=True):
             stage.seconds += (now - self._since) * share / sum(shares)
             if before is None:

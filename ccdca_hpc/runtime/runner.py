@@ -59,9 +59,9 @@ class Runner:
             progress,
         )
         self._ledger = Ledger(folder.work, world.gather(self._journal.name))
-        self._scheduler, self._strands = Scheduler(world, self._workers), Strands(self._round)
+        self._scheduler, self._strands = Scheduler(world, self._workers), Strands(self._await_any)
         self._monitor = Monitor(self.status, progress, self._save_status)
-        self._left_round = 0.0
+        self._left_tasks = 0.0
 
     @property
     def threads(self) -> int:
@@ -216,10 +216,11 @@ class Runner:
         return keys[name]
 
     def _begin(self, name: str, key: bytes, count: int) -> StageStatus:
-        past, stages = self._strands.past, self.status.stages
-        stages.append(StageStatus(name, key.hex(), count, follows=sorted(past.latest)))
-        past.latest = {len(stages) - 1}
-        return stages[-1]
+        past = self._strands.past
+        stage = StageStatus(name, key.hex(), count, follows=sorted(past.latest))
+        past.latest = {len(self.status.stages)}
+        self._monitor.begin(stage)
+        return stage
 
     def _batch(self, tasks: Sequence[int], work: Callable[[int], T]) -> Batch[T]:
         return Batch(tasks, work, Turn.SHORT, 0 * self.world.nodes)
@@ -229,12 +230,14 @@ class Runner:
         self._strands.wait(batch.has_ended)
         self.status.barriers += 1
 
-    def _round(self) -> None:
-        self.status.between_tasks_seconds += time.thread_time() - self._left_round
-        self._scheduler.round()
-        if self.world.rank == 0:
-            self._monitor.update()
-        self._left_round = time.thread_time()
+    def _await_any(self) -> None:
+        self.status.between_tasks_seconds += time.thread_time() - self._left_tasks
+        has_ended = False
+        while not has_ended:
+            has_ended = self._scheduler.round()
+            if self.world.rank == 0:
+                self._monitor.update()
+        self._left_tasks = time.thread_time()
 
     def _save_status(self) -> None:
         if not self.execution.array_part():

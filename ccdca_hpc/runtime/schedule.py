@@ -64,8 +64,8 @@ class Scheduler:
         if on_first_rank:
             self._give(batch, [0] * batch.undealt)
 
-    def round(self) -> None:
-        """All ranks raise if a task fails or one is stopped."""
+    def round(self) -> bool:
+        """Whether a batch has ended. All ranks raise if a task fails or one is stopped."""
         world, workers, batches = self._world, self._workers, self._batches
         workers.allow(turn := self._turn())
         outcomes, held = workers.collect(0 if self._has_news else ROUND_SECONDS)
@@ -92,6 +92,7 @@ class Scheduler:
             self._give(batch, given)
         self._has_news = self._turn() > turn
         workers.allow(self._turn())
+        return len(self._batches) < len(batches)
 
     def _turn(self) -> Turn:
         return min((batch.turn for batch in self._batches if batch.undealt), default=Turn.FILLER)
