@@ -1,6 +1,6 @@
 """Kills MPI runs with SIGKILL at random moments, resumes them, and compares them with an undisturbed run.
 
-Each kill comes when a randomly chosen stage is next, so that short stages get as many as long ones.
+Each kill is aimed at a randomly chosen stage, so that short stages get as many as long ones.
 It hits one rank or all, and each launch has one to three ranks. Linux only.
 """
 
@@ -80,10 +80,15 @@ def main() -> None:
         ccdca_hpc.import_genotypes(given, store)
         ccdca_hpc.run(store, output)
         expected, stages = results_of(output), ccdca_hpc.status(output).stages
-        moments, before = [], 0
-        for stage in stages:
-            moments.append((stage.name, range(before, before + max(1, stage.tasks))))
-            before += stage.tasks if stage.key else 0
+        # Stages overlap, so the moments of each are the places of its tasks in the journal.
+        keys = [record.stage.hex() for path in output.glob("*/*.tasks") for record in scan(path)]
+        moments = [
+            (
+                stage.name,
+                [place for place, key in enumerate(keys) if key == stage.key] or [len(keys) * bool(number)],
+            )
+            for number, stage in enumerate(stages)
+        ]
 
         runs = 0
         while hits.total() < args.kills:
