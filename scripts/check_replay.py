@@ -2,8 +2,8 @@
 
     mpiexec -n 16 python scripts/check_replay.py WORK SCRATCH
 
-WORK is that of project_scaling.py. Each rank gets as many of its tasks as one of 1,024 would. Nothing large is read
-or written, so this checks barriers, turns and waiting for rounds, and not the file system.
+WORK is that of project_scaling.py. Each rank gets as many of its tasks as one of 1,024 would. This checks turns
+and the waiting for rounds. It cannot check the file system, or how late a round comes on a core that is busy.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from project_scaling import RANKS, read_stages
-from replay import Replay, Stage
+from replay import Cluster, Replay, Stage
 
 from ccdca_hpc import Execution
 from ccdca_hpc.runtime.job import open_job
@@ -66,7 +66,9 @@ def main() -> None:
         sleep_through(runner, stages)
         seconds = time.monotonic() - started
     if runner.world.rank == 0:
-        print(f"{ranks} ranks took {seconds:.2f} s; the replay gives {Replay(stages, ranks, 1).now:.2f} s")
+        print(
+            f"{ranks} ranks took {seconds:.2f} s; the replay gives {Replay(stages, ranks, Cluster()).now:.2f} s"
+        )
 
 
 if __name__ == "__main__":

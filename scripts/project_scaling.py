@@ -6,7 +6,7 @@ The run is made once, in WORK, with its three long stages thinned: see thinned_r
 time and result size of every task, and its status what each stage waits for. Those tasks are replayed: see replay.py.
 What every rank does between tasks, start-up included, is added in full.
 
-Left out: the start and polling of MPI, the opening of files, and ranks that slow each other by sharing memory.
+Left out: the start and polling of MPI, the CPU time of file systems, and ranks that slow each other by sharing memory.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from replay import BARRIER_SECONDS, NODE_RANKS, Replay, Stage
+from replay import NODE_RANKS, Cluster, Replay, Stage
 from thinned_run import THINNED, run_thinned
 
 import ccdca_hpc
@@ -25,43 +25,56 @@ from ccdca_hpc.pairs.tiles import plan_tiles
 from ccdca_hpc.runtime import journal
 from ccdca_hpc.runtime.folder import Folder
 from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, Scheduler
-from ccdca_hpc.runtime.workers import Turn, Workers
+from ccdca_hpc.runtime.workers import Workers
 from ccdca_hpc.runtime.world import World
 
 RANKS = (1, 16, 64, 256, 1024)
-FILE_SYSTEMS = {"fast": 64e9, "slow": 8e9}
-"""Assumed: bytes a second for all nodes together."""
+CLUSTERS = {
+    "as assumed": Cluster(),
+    "with rounds twice as long, and 0.5 ms to open a file": Cluster(0.06, 2 * ROUND_SECONDS, 0.0005),
+    "with a file system of 8 GB/s": Cluster(bytes_per_second=8e9),
+}
 SOURCES = {
+    "filter": ["import"],
     "hash loci": ["filter"],
-    "patterns": ["hash loci"],
-    "compare samples sum": ["compare samples"],
-    "tree": ["compare samples sum"],
     "arrange": ["filter"],
     "couplings of links": ["fit"],
-    "couplings": ["couplings of links"],
-    "linkage": ["sample linkage"],
-    "table of loci": ["describe loci"],
-    "short range result": ["short range"],
     "write": ["report", "report of correlations"],
 }
-"""The stages whose results a stage's tasks share out to read. A merge reads the stage before it."""
+"""The stages whose results a stage's tasks share out to read."""
+JOINING = (
+    "patterns",
+    "compare samples sum",
+    "tree",
+    "couplings",
+    "linkage",
+    "table of loci",
+    "short range result",
+)
+"""Like merges, they share out the stage that they follow."""
+GLANCING = {"tally": "filter", "histories": "trace loci", "convergence": "fit"}
+"""They load those results too, but read few of their bytes."""
 STACKED = ("arrange", "trace loci")
 """Arrays that are read at random. A task is taken to wait for the whole of each that its stage follows."""
 WITHOUT_STACKED = ("precondition", "histories")
 NEIGHBOURLY = ("score", "compare samples")
 
 
-def read_stages(path: Path) -> list[Stage]:
+def read_stages(path: Path, store_bytes: int = 0) -> list[Stage]:
     listed, folder, records = ccdca_hpc.status(path).stages, Folder(path), defaultdict(dict)
     for file in folder.journals():
         for record in journal.scan(file, verify=False):
             records[record.stage.hex()][record.task] = record
     saved = {stage.name: records[stage.key] for stage in listed}
     written = {name: sum(record.size for record in found.values()) for name, found in saved.items()}
+    written["import"], counts = store_bytes, {stage.name: stage.tasks for stage in listed}
+    written["write"] = sum(file.stat().st_size for file in path.iterdir())
     load = journal.Reader(folder.work).load
     samples = len(load(saved["tree"][0]).order)
     plan, blocks = plan_tiles(load(saved["patterns"][0])[1].blocks, samples), len(sample_blocks(samples))
-    sources = SOURCES | {s.name: [listed[s.follows[-1]].name] for s in listed if "merge" in s.name}
+    sources = SOURCES | {
+        s.name: [listed[s.follows[-1]].name] for s in listed if "merge" in s.name or s.name in JOINING
+    }
     shared_out = {*STACKED, *(name for names in sources.values() for name in names)}
 
     def needs(name: str, tasks: int, stacked: set[str], task: int) -> dict:
@@ -73,10 +86,20 @@ def read_stages(path: Path) -> list[Stage]:
             return {("filter", task // blocks): written["filter"] * blocks / tasks}
         return pieces | {(name, source, task): written[source] / tasks for source in sources.get(name, ())}
 
+    def loaded(name: str) -> float:
+        if name == "score":
+            blocks_read = np.mean([len({block.start for tile in tiles for block in tile}) for tiles in plan])
+            return blocks_read * counts["fit"] / len(plan.blocks)
+        if name == "compare samples":
+            return counts["filter"] * blocks / counts[name]
+        names = [GLANCING[name]] if name in GLANCING else sources.get(name, ())
+        return sum(np.ceil(counts[source] / counts[name]) for source in names)
+
     stages, stacked = [], []
     for stage in listed:
-        name, found = stage.name, [records[stage.key][task] for task in range(stage.tasks * bool(stage.key))]
-        costs = [(record.seconds, record.size) for record in found] if stage.key else [(stage.cpu_seconds, 0)]
+        name, costs = stage.name, [(stage.cpu_seconds, (stage.name == "write") * written["write"])]
+        if stage.key:
+            costs = [(record.seconds, record.size) for _, record in sorted(records[stage.key].items())]
         (seconds, sizes), step = np.array(costs).reshape(-1, 2).T, THINNED.get(name, 1)
         before = set().union(*(stacked[earlier] for earlier in stage.follows))
         stacked.append(before | {name}.intersection(STACKED))
@@ -89,7 +112,8 @@ def read_stages(path: Path) -> list[Stage]:
                 seconds[np.arange(len(seconds)) // step * step],
                 sizes,
                 partial(needs, name, stage.tasks, before),
-                is_read_by_all=name not in shared_out,
+                loaded(name),
+                is_read_by_all=bool(stage.key) and name not in shared_out,
                 is_fetched=name in STACKED,
             )
         )
@@ -98,30 +122,30 @@ def read_stages(path: Path) -> list[Stage]:
 
 def dealing_seconds(ranks: int, tasks: int, seconds: float) -> float:
     """What each rank spends in the real scheduler during a run that long, but for MPI."""
-    rounds = int(seconds / ROUND_SECONDS)
+    rounds = 1 + int(seconds / ROUND_SECONDS)
     counters = np.zeros((ranks, 5), np.int64)
     counters[1 : 2 + tasks // rounds, 1] = 1  # the ranks that want a task; this one never does
     world = World()
     world.size, world.nodes, world.exchange = ranks, np.arange(ranks) // NODE_RANKS, lambda _: counters
     scheduler = Scheduler(world, Workers(1))
-    scheduler.add(Batch(range(tasks + rounds), int, Turn.LONG, world.nodes))
+    scheduler.add(Batch(world, range(tasks + rounds), int, neighbourly=True))
     return timeit.timeit(scheduler.round, number=rounds)
 
 
-def project(path: Path, timeline: bool) -> None:
-    status, stages = ccdca_hpc.status(path), read_stages(path)
+def project(store: Path, path: Path, timeline: bool) -> None:
+    status, stages = ccdca_hpc.status(path), read_stages(path, store.stat().st_size)
     tasks = sum(len(stage.sizes) for stage in stages)
     # Of the latest launch's barriers, those that belong to no stage.
     others = status.barriers - sum(bool(stage.checkpoint_bytes or not stage.key) for stage in status.stages)
     print(f"{len(stages)} stages, {tasks:,} tasks; {status.between_tasks_seconds:.2f} s between tasks")
-    for name, file_system in FILE_SYSTEMS.items():
-        print(f"a {name} file system")
+    for name, cluster in CLUSTERS.items():
+        print(name)
         seconds = {}
         for ranks in RANKS:
-            replay = Replay(stages, ranks, file_system)
+            replay = Replay(stages, ranks, cluster)
             seconds[ranks] = replay.now + status.between_tasks_seconds
             if ranks > 1:
-                seconds[ranks] += BARRIER_SECONDS * others + dealing_seconds(ranks, tasks, replay.now)
+                seconds[ranks] += cluster.barrier_seconds * others + dealing_seconds(ranks, tasks, replay.now)
             print(
                 f"{ranks:>7} ranks: {seconds[ranks]:7.1f} s, efficiency {seconds[1] / ranks / seconds[ranks]:.1%}"
             )
@@ -137,7 +161,7 @@ def main() -> None:
     parser.add_argument("--timeline", action="store_true", help="show each stage on the most ranks")
     args = parser.parse_args()
     run_thinned(args.store, args.work)
-    project(args.work, args.timeline)
+    project(args.store, args.work, args.timeline)
 
 
 if __name__ == "__main__":

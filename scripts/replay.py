@@ -12,13 +12,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ccdca_hpc.runtime.journal import OPEN_FILES
 from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Backlog
 
 NODE_RANKS = 32
-BARRIER_SECONDS = 0.03
-"""Assumed: a round to deal a stage's tasks, and one to learn that their results are on disk."""
 NODE_BYTES_PER_SECOND = 2e9
 """Assumed, each way between a node and the file system. A node does not read what it wrote itself."""
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """All assumed."""
+
+    barrier_seconds: float = 0.03
+    """A round to deal a stage's tasks, and one to learn that their results are on disk."""
+    round_seconds: float = ROUND_SECONDS
+    opening_seconds: float = 0.0
+    """Of another rank's journal."""
+    bytes_per_second: float = 64e9
+    """Each way, for all nodes together."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class Stage:
     """Both by task."""
     needs: Callable[[int], dict[Hashable, float]]
     """The bytes of each piece that a task reads. A node reads a piece once."""
+    records: float
+    """How many a task loads."""
     is_read_by_all: bool
     """Before any stage that follows it can start."""
     is_fetched: bool
@@ -39,10 +53,11 @@ class Stage:
 
 
 class Replay:
-    def __init__(self, stages: list[Stage], ranks: int, file_system: float) -> None:
+    def __init__(self, stages: list[Stage], ranks: int, cluster: Cluster) -> None:
+        self.cluster, self.opening = cluster, cluster.opening_seconds * max(0, 1 - OPEN_FILES / ranks)
         self.stages, self.ranks, self.nodes = stages, ranks, np.arange(ranks) // NODE_RANKS
         self.node_count = self.nodes[-1] + 1
-        self.rate = min(NODE_BYTES_PER_SECOND, file_system / self.node_count)
+        self.rate = min(NODE_BYTES_PER_SECOND, cluster.bytes_per_second / self.node_count)
         self.began, self.ended = {}, {}
         """By the stage's number."""
         self._backlogs = [Backlog(len(stage.sizes), self.nodes * stage.neighbourly) for stage in stages]
@@ -79,13 +94,13 @@ class Replay:
         stage, task = self.stages[number], self._backlogs[number].take(rank)
         # Without a spare task of this stage, the rank waits for the next round.
         if previous is not None and (previous != number or self._undealt[number] < 2 * self.ranks):
-            start += (self.ranks > 1) * ROUND_SECONDS / 2
+            start += (self.ranks > 1) * self.cluster.round_seconds / 2
         self._undealt[number] -= 1
         if not self._undealt[number]:
             heapq.heappop(self._ready)
         for piece, size in stage.needs(task).items():
             start = max(start, self._read(self.nodes[rank], piece, size / self._link(stage)))
-        self._at(start + stage.seconds[task], self._write, rank, number, task)
+        self._at(start + self.opening * stage.records + stage.seconds[task], self._write, rank, number, task)
 
     def _link(self, stage: Stage) -> float:
         """One task has its node's whole link."""
@@ -108,7 +123,9 @@ class Replay:
         self._unsaved[number] -= 1
         if not self._unsaved[number]:
             reading = stage.is_read_by_all * (self.node_count > 1) * stage.sizes.sum() / self.rate
-            self._at(self.now + (self.ranks > 1) * BARRIER_SECONDS + reading, self._end, number)
+            opening = (stage.is_read_by_all or stage.is_fetched) * self.opening * len(stage.sizes)
+            barrier = (self.ranks > 1) * self.cluster.barrier_seconds
+            self._at(self.now + barrier + opening + reading, self._end, number)
         self._take(rank, number)
 
     def _end(self, number: int) -> None:

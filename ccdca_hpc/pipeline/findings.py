@@ -37,6 +37,10 @@ class Judged:
     blocks: Table
     flags: Table
 
+    def link_columns(self) -> Table:
+        q = self.q[self.findings.of_link]
+        return {"finding": self.findings.of_link + 1, "q": q, "significant": q <= SIGNIFICANT}
+
 
 def judge_findings(runner: Runner, loci: Loci, linkage: Linkage, ranked: Ranked) -> Judged:
     pairs, rows = ranked.pairs, len(ranked.listed)
@@ -82,14 +86,11 @@ def plain_statistics(runner: Runner, name: str, cohort: Cohort, settings: Settin
     return {"mi": in_mi_units(mi, settings), "correlation": correlation}
 
 
-def link_table(runner: Runner, cohort: Cohort, settings: Settings, ranked: Ranked, judged: Judged) -> Table:
-    q = judged.q[judged.findings.of_link]
-    return (
-        pair_columns(cohort.genotypes.loci, ranked.listed)
-        | {"score": ranked.listed.value, "coupling": ranked.coupling}
-        | plain_statistics(runner, "mi of links", cohort, settings, ranked.listed)
-        | {"finding": judged.findings.of_link + 1, "q": q, "significant": q <= SIGNIFICANT}
-    )
+def link_table(runner: Runner, cohort: Cohort, settings: Settings, ranked: Ranked) -> Table:
+    couplings = runner.start(ranked.find_couplings)
+    statistics = plain_statistics(runner, "mi of links", cohort, settings, ranked.listed)
+    scores = {"score": ranked.listed.value, "coupling": couplings.result()}
+    return pair_columns(cohort.genotypes.loci, ranked.listed) | scores | statistics
 
 
 def finding_table(runner: Runner, cohort: Cohort, ancestry: Ancestry, links: Table, judged: Judged) -> Table:

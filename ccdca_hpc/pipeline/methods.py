@@ -72,7 +72,11 @@ def infer_by_method(
     listed, was_fitted = pairs.take(slice(settings.max_rows)), np.isin(np.arange(len(loci)), kept)
     couplings = coupling[np.searchsorted(kept, listed.first), np.searchsorted(kept, listed.second)]
     ranked = Ranked(
-        pairs, listed, couplings.astype(np.float32), pairs.take(slice(strong)), strong_floor(pairs, strong)
+        pairs,
+        listed,
+        lambda: couplings.astype(np.float32),
+        pairs.take(slice(strong)),
+        strong_floor(pairs, strong),
     )
     warnings = list(fit.warnings)
     if merged := int((chosen.alleles > sites.sizes).sum()):

@@ -83,8 +83,9 @@ def _add_links(
     results: Results,
 ) -> None:
     ranked, was_fitted, converged = inferred.ranked, inferred.fitted, inferred.converged
-    judged = judge_findings(runner, cohort.genotypes.loci, ancestry.linkage, ranked)
-    links = link_table(runner, cohort, settings, ranked, judged)
+    judging = runner.start(lambda: judge_findings(runner, cohort.genotypes.loci, ancestry.linkage, ranked))
+    links, judged = link_table(runner, cohort, settings, ranked), judging.result()
+    links |= judged.link_columns()
     links["converged"] = converged[ranked.listed.first] & converged[ranked.listed.second]
     results["loci"].update(fitted=was_fitted, converged=converged)
     results.tables.update(

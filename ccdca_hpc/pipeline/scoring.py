@@ -1,5 +1,6 @@
 """From the fit to ranked links."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,8 +26,8 @@ class Ranked:
     pairs: Pairs
     """Of loci, best first: all that are listed, and all that are strong."""
     listed: Pairs
-    coupling: NDArray[np.floating]
-    """Of the listed pairs."""
+    find_couplings: Callable[[], NDArray[np.floating]]
+    """Of the listed pairs. It may run stages."""
     strong: Pairs
     """Every pair above `floor`. Gene pairs are scored from these, however few links are listed."""
     floor: float
@@ -43,7 +44,10 @@ def rank_links(
     leaders = TileSearch(runner, "score", measure, search, plan, settings.by_coupling, ["fit"]).run()
     pairs = runner.once("rank", lambda: search.long_range.best(leaders.pairs, search.count), after=["score"])
     listed = pairs.take(slice(settings.max_rows))
-    couplings = listed.value if settings.by_coupling else _couplings(runner, coupling, listed)
+
+    def couplings() -> NDArray[np.floating]:
+        return listed.value if settings.by_coupling else _couplings(runner, coupling, listed)
+
     return Ranked(pairs, listed, couplings, pairs.take(slice(strong)), strong_floor(pairs, strong))
 
 

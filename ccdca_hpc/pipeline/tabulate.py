@@ -53,9 +53,7 @@ class Correlations:
 
     def added_to(self, results: Results) -> Results:
         joined = {name: results.tables.get(name, {}) | table for name, table in self.tables.items()}
-        return replace(
-            results, summary=results.summary | self.summary, tables=joined | results.tables | joined
-        )
+        return replace(results, summary=results.summary | self.summary, tables=results.tables | joined)
 
 
 def list_correlations(

@@ -34,7 +34,7 @@ MAPPED_FROM = 1 << 20
 PAGE = 1 << 16
 """A multiple of every platform's page size."""
 SYNC_SECONDS = 10
-OPEN_FILES = 16
+OPEN_FILES = 64
 
 _mapped: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
 
@@ -141,7 +141,7 @@ def scan(path: Path, *, verify: bool = True) -> Iterator[Record]:
             else:
                 offset += ALIGNMENT
                 file.seek(offset)
-                ahead = file.read(MAPPED_FROM)
+                ahead = file.read(PAGE)
                 offset += (ahead + MAGIC).find(MAGIC) // ALIGNMENT * ALIGNMENT
 
 

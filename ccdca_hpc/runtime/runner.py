@@ -134,7 +134,7 @@ class Runner:
         stage, places, started = self._begin(name, key, 1), self._ledger.places(key, 1), time.monotonic()
 
         def share(count: int, part: Callable[[int], None]) -> None:
-            batch = self._batch(range(count), lambda number: _timed(part, number)[1])
+            batch = Batch(self.world, range(count), lambda number: _timed(part, number)[1])
             self._monitor.watch(stage, batch, counts=False)
             self._await(batch)
             stage.cpu_seconds += NANOSECOND * self.world.exchange([sum(batch.results)]).sum()
@@ -162,7 +162,7 @@ class Runner:
 
     def lead(self, step: Callable[[], T], name: str | None = None) -> T:
         """Run a step on the first rank at every launch, and hand its small result to all. A name shows it."""
-        batch = self._batch([0], lambda _: _timed(step))
+        batch = Batch(self.world, [0], lambda _: _timed(step))
         if stage := name and self._begin(name, b"", 1):
             self._monitor.watch(stage, batch)
         self._await(batch, on_first_rank=True)
@@ -199,7 +199,9 @@ class Runner:
     def recover(self, files: list[Path]) -> None:
         """Find the tasks that earlier launches finished. Ranks share the work of checking them."""
         if files:
-            batch = self._batch(range(len(files)), lambda n: (files[n].name, list(journal.scan(files[n]))))
+            batch = Batch(
+                self.world, range(len(files)), lambda n: (files[n].name, list(journal.scan(files[n])))
+            )
             self._await(batch)
             for found in self.world.gather(batch.results):
                 for file, records in found:
@@ -221,9 +223,6 @@ class Runner:
         past.latest = {len(self.status.stages)}
         self._monitor.begin(stage)
         return stage
-
-    def _batch(self, tasks: Sequence[int], work: Callable[[int], T]) -> Batch[T]:
-        return Batch(tasks, work, Turn.SHORT, 0 * self.world.nodes)
 
     def _await(self, batch: Batch, *, on_first_rank: bool = False) -> None:
         self._scheduler.add(batch, on_first_rank=on_first_rank)
@@ -258,7 +257,7 @@ class Runner:
             record = self._journal.append(key, number, result, NANOSECOND * computing)
             return number, self.world.rank, record.offset, record.size, computing, time.monotonic_ns() - start
 
-        batch = Batch(pending, work, Turn(stage.turn), self.world.nodes * neighbourly)
+        batch = Batch(self.world, pending, work, Turn(stage.turn), neighbourly)
         self._monitor.watch(stage, batch)
         self._await(batch)
         syncing = time.monotonic()

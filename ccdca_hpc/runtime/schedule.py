@@ -25,17 +25,22 @@ ROUND_SECONDS = 0.02
 
 
 class Batch(Generic[T]):
-    """Tasks that start in their order or, if `nodes` differ, on a stretch of its own for each node."""
+    """Tasks that start in their order or, if `neighbourly`, on a stretch of its own for each node."""
 
     def __init__(
-        self, tasks: Sequence[int], work: Callable[[int], T], turn: Turn, nodes: NDArray[np.int64]
+        self,
+        world: World,
+        tasks: Sequence[int],
+        work: Callable[[int], T],
+        turn: Turn = Turn.SHORT,
+        neighbourly: bool = False,
     ) -> None:
-        self.tasks, self.turn, self.undealt = tasks, turn, len(tasks)
-        self._work, self._backlog = work, Backlog(len(tasks), nodes)
+        self.tasks, self.turn, self.undealt, self._work = tasks, turn, len(tasks), work
+        self._backlog = Backlog(len(tasks), world.nodes if neighbourly else np.zeros_like(world.nodes))
         self.results: list[T] = []
         """This rank's."""
         self.started: list[int] = []
-        self.finished = np.zeros(len(nodes), np.int64)
+        self.finished = np.zeros(world.size, np.int64)
         """By rank, as of the last round."""
         self.running = 0
         """On all ranks, then."""

@@ -12,7 +12,9 @@ from ccdca_hpc.runtime.journal import PAGE, Paged
 from ccdca_hpc.runtime.runner import Runner
 from ccdca_hpc.runtime.world import World
 
-TASK_BYTES = 1 << 21
+TASK_BYTES = 1 << 22
+MOST_TASKS = 4096
+"""Each is a mapping, of which Linux allows a process 65,530."""
 
 
 def stack_rows(
@@ -27,7 +29,8 @@ def stack_rows(
     Only whole pages can be mapped, so a row that lies in two tasks' pages is made by both.
     """
     row_bytes = 8 * shape[1]
-    pages = spans(-(-shape[0] * row_bytes // PAGE), TASK_BYTES // PAGE)
+    count = -(-shape[0] * row_bytes // PAGE)
+    pages = spans(count, max(TASK_BYTES // PAGE, -(-count // MOST_TASKS)))
 
     def task(number: int) -> Paged:
         start, stop = PAGE * pages[number].start, PAGE * pages[number].stop

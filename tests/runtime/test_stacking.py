@@ -40,6 +40,13 @@ def test_rows_are_whole_wherever_pages_end(tmp_path, shape):
     assert (np.array_equal(again, words), made) == (True, [])
 
 
+def test_a_huge_array_needs_no_more_mappings(tmp_path, monkeypatch):
+    monkeypatch.setattr(stacking, "MOST_TASKS", 3)
+    words = np.arange(470_000, dtype=np.uint64).reshape(-1, 47)
+    stacked, made = stack(tmp_path, words)
+    assert (np.array_equal(stacked, words), len(made)) == (True, 3)
+
+
 def test_a_damaged_page_is_made_again(tmp_path):
     words = np.arange(47_000, dtype=np.uint64).reshape(-1, 47)
     stack(tmp_path, words)
