@@ -23,7 +23,7 @@ from ccdca_hpc.runtime.workers import Turn
 
 def share_of(stage: Stage, ranks: int) -> Stage:
     naps = stage.seconds[:: RANKS[-1] // ranks]
-    return replace(stage, seconds=naps, sizes=0 * naps, needs=no_reading)
+    return replace(stage, seconds=naps, sizes=0 * naps, needs=no_reading, fetches=None)
 
 
 def no_reading(_task: int) -> dict:

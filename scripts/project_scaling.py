@@ -12,7 +12,9 @@ Left out: the start and polling of MPI, the CPU time of file systems, and ranks 
 import argparse
 import timeit
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +24,16 @@ from thinned_run import THINNED, run_thinned
 import ccdca_hpc
 from ccdca_hpc.model.matches import sample_blocks
 from ccdca_hpc.pairs.tiles import plan_tiles
-from ccdca_hpc.runtime import journal
+from ccdca_hpc.runtime import fetching, journal
 from ccdca_hpc.runtime.folder import Folder
-from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, Scheduler
+from ccdca_hpc.runtime.schedule import ROUND_SECONDS, Batch, Scheduler, stretches
 from ccdca_hpc.runtime.workers import Workers
 from ccdca_hpc.runtime.world import World
 
 RANKS = (1, 16, 64, 256, 1024)
 CLUSTERS = {
     "as assumed": Cluster(),
+    "with cores 1.5 times as fast": Cluster(core_speed=1.5),
     "with rounds twice as long, and 0.5 ms to open a file": Cluster(0.06, 2 * ROUND_SECONDS, 0.0005),
     "with a file system of 8 GB/s": Cluster(bytes_per_second=8e9),
 }
@@ -77,18 +80,24 @@ def read_stages(path: Path, store_bytes: int = 0) -> list[Stage]:
     }
     shared_out = {*STACKED, *(name for names in sources.values() for name in names)}
 
+    def fit_of(tasks: Iterable[int]) -> dict:
+        return {("fit", block.start): written["fit"] / len(plan.blocks) for block in plan.blocks_of(tasks)}
+
+    def fit_ahead(nodes: np.ndarray, node: int) -> dict:
+        most = int(fetching.MOST_BYTES / written["fit"] * len(plan.blocks))
+        return dict(islice(fit_of(stretches(len(plan), nodes)[node]).items(), most))
+
     def needs(name: str, tasks: int, stacked: set[str], task: int) -> dict:
         pieces = {array: written[array] for array in sorted(stacked) if name not in WITHOUT_STACKED}
         if name == "score":
-            starts = dict.fromkeys(block.start for tile in plan[task] for block in tile)
-            return pieces | {("fit", start): written["fit"] / len(plan.blocks) for start in starts}
+            return pieces | fit_of([task])
         if name == "compare samples":
             return {("filter", task // blocks): written["filter"] * blocks / tasks}
         return pieces | {(name, source, task): written[source] / tasks for source in sources.get(name, ())}
 
     def loaded(name: str) -> float:
         if name == "score":
-            blocks_read = np.mean([len({block.start for tile in tiles for block in tile}) for tiles in plan])
+            blocks_read = np.mean([len(fit_of([task])) for task in range(len(plan))])
             return blocks_read * counts["fit"] / len(plan.blocks)
         if name == "compare samples":
             return counts["filter"] * blocks / counts[name]
@@ -115,6 +124,7 @@ def read_stages(path: Path, store_bytes: int = 0) -> list[Stage]:
                 loaded(name),
                 is_read_by_all=bool(stage.key) and name not in shared_out,
                 is_fetched=name in STACKED,
+                fetches=fit_ahead if name == "score guess" else None,
             )
         )
     return stages
@@ -143,7 +153,7 @@ def project(store: Path, path: Path, timeline: bool) -> None:
         seconds = {}
         for ranks in RANKS:
             replay = Replay(stages, ranks, cluster)
-            seconds[ranks] = replay.now + status.between_tasks_seconds
+            seconds[ranks] = replay.now + status.between_tasks_seconds / cluster.core_speed
             if ranks > 1:
                 seconds[ranks] += cluster.barrier_seconds * others + dealing_seconds(ranks, tasks, replay.now)
             print(

@@ -31,6 +31,8 @@ class Cluster:
     """Of another rank's journal."""
     bytes_per_second: float = 64e9
     """Each way, for all nodes together."""
+    core_speed: float = 1.0
+    """Against the core on which the tasks were timed."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Stage:
     """Before any stage that follows it can start."""
     is_fetched: bool
     """By every node, in the background, as one piece that has the stage's name."""
+    fetches: Callable[[np.ndarray, int], dict[Hashable, float]] | None = None
+    """What a node starts to read in the background as the stage begins, given each rank's node and its own."""
 
 
 class Replay:
@@ -78,6 +82,9 @@ class Replay:
         for number, stage in enumerate(self.stages):
             if number not in self.began and all(earlier in self.ended for earlier in stage.follows):
                 self.began[number] = self.now
+                for node in range(self.node_count) if stage.fetches else ():
+                    for piece, size in stage.fetches(self.nodes, node).items():
+                        self._read(node, piece, size / self.rate)
                 if self._undealt[number]:
                     heapq.heappush(self._ready, (stage.turn, len(stage.sizes), number))
                 else:
@@ -100,7 +107,8 @@ class Replay:
             heapq.heappop(self._ready)
         for piece, size in stage.needs(task).items():
             start = max(start, self._read(self.nodes[rank], piece, size / self._link(stage)))
-        self._at(start + self.opening * stage.records + stage.seconds[task], self._write, rank, number, task)
+        busy = self.opening * stage.records + stage.seconds[task] / self.cluster.core_speed
+        self._at(start + busy, self._write, rank, number, task)
 
     def _link(self, stage: Stage) -> float:
         """One task has its node's whole link."""

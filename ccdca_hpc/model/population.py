@@ -33,7 +33,9 @@ class Population:
         loci = float(matches[0, 0])
         chosen = matches if len(samples) == len(matches) else matches[samples].take(samples, 1)
         leaves, tree = _by_leaves(upgma(chosen))
-        chosen = chosen[leaves].take(leaves, 1)
+        chosen = chosen[leaves]
+        for row in chosen:  # in place, since fresh memory costs more than the moves
+            row[:] = row[leaves]
         neighbours = (chosen >= enough_matches(identity, loci)).sum(1)
         return cls(samples[leaves], chosen, 1 / neighbours, tree, chosen.mean(1, dtype=np.float64) / loci)
 

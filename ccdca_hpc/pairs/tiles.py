@@ -1,7 +1,7 @@
 """Splits the upper triangle of patterns × patterns into tiles, and tiles into tasks."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -89,6 +89,10 @@ class TilePlan:
 
     def __iter__(self) -> Iterator[list[Blocks]]:
         return (self[task] for task in range(len(self)))
+
+    def blocks_of(self, tasks: Iterable[int]) -> Iterator[slice]:
+        """Each once, in the order in which those tasks need them."""
+        yield from {block.start: block for task in tasks for tile in self[task] for block in tile}.values()
 
     @property
     def areas(self) -> NDArray[np.float64]:

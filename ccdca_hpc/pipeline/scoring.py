@@ -41,6 +41,7 @@ def rank_links(
     measure = link_measure(coupling, ancestry, settings)
     search = TopSearch(LongRange(fitted.patterns, min_distance), max(strong, settings.max_rows))
     plan = plan_tiles(fitted.patterns.blocks, planes.samples)
+    runner.fetch(plan.blocks_of(runner.own_stretch(len(plan))), fitted.alpha)
     leaders = TileSearch(runner, "score", measure, search, plan, settings.by_coupling, ["fit"]).run()
     pairs = runner.once("rank", lambda: search.long_range.best(leaders.pairs, search.count), after=["score"])
     listed = pairs.take(slice(settings.max_rows))

@@ -65,7 +65,7 @@ class DualProblem:
             kernel = matches.plus(float(field))
         else:
             kernel = np.zeros((len(root),) * 2, np.float32)
-            kernel[:samples, :samples] = matches + field
+            np.add(matches, field, out=kernel[:samples, :samples])
         spectrum, vectors = leading_eigenvectors(
             lambda rows: (rows * root) @ kernel * root, len(root), 2 * STIFFNESS * mu, MOST_EIGENVECTORS
         )

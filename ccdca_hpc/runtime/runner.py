@@ -3,20 +3,21 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccdca_hpc.errors import Stopped
-from ccdca_hpc.runtime import journal
+from ccdca_hpc.runtime import fetching, journal
 from ccdca_hpc.runtime.folder import Folder
 from ccdca_hpc.runtime.ledger import Ledger, Places, TaskResults
 from ccdca_hpc.runtime.monitor import Monitor
 from ccdca_hpc.runtime.progress import Progress
-from ccdca_hpc.runtime.schedule import Batch, Scheduler
+from ccdca_hpc.runtime.schedule import Batch, Scheduler, stretches
 from ccdca_hpc.runtime.status import StageStatus, Status
 from ccdca_hpc.runtime.strands import Strand, Strands
 from ccdca_hpc.runtime.workers import Turn, Workers
@@ -178,6 +179,15 @@ class Runner:
         if self.execution.array_part():
             raise PartDone("no tasks are left")
         self.lead(lambda: self.folder.publish(write), "write")
+
+    def own_stretch(self, count: int) -> range:
+        """The tasks of a `neighbourly` stage that this node will start on."""
+        return stretches(count, self.world.nodes)[self.world.nodes[self.world.rank]]
+
+    def fetch(self, pieces: Iterable[T], load: Callable[[T], Iterable[NDArray]]) -> None:
+        """Read mapped results ahead of the tasks that need them, if other nodes wrote some and memory allows."""
+        if self.world.nodes.any() and not self.streaming:
+            fetching.fetch(self.world, pieces, load)
 
     def stream(self) -> None:
         """Hand back the pages of mapped checkpoints after each task, so that they need not fit in memory."""

@@ -109,12 +109,17 @@ class Scheduler:
                 self._workers.give(batch.turn, partial(batch.run, task))
 
 
+def stretches(count: int, nodes: NDArray[np.int64]) -> list[range]:
+    """The tasks on which each node starts, by its share of the ranks."""
+    ends = (np.cumsum(np.bincount(nodes)) * count // len(nodes)).tolist()
+    return [range(*span) for span in pairwise([0, *ends])]
+
+
 class Backlog:
     """The tasks that wait, in a stretch for each node. One that runs out takes over half of the longest."""
 
     def __init__(self, count: int, nodes: NDArray[np.int64]) -> None:
-        ends = (np.cumsum(np.bincount(nodes)) * count // len(nodes)).tolist()
-        self._stretches = [deque(range(*span)) for span in pairwise([0, *ends])]
+        self._stretches = [deque(stretch) for stretch in stretches(count, nodes)]
         self._nodes = nodes.tolist()
 
     def take(self, rank: int) -> int:

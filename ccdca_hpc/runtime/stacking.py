@@ -1,7 +1,5 @@
 """A large array whose rows come from many tasks. It is mapped from their checkpoints, so no rank has to join it."""
 
-import mmap
-import threading
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -10,7 +8,6 @@ from numpy.typing import NDArray
 from ccdca_hpc.model.ragged import spans
 from ccdca_hpc.runtime.journal import PAGE, Paged
 from ccdca_hpc.runtime.runner import Runner
-from ccdca_hpc.runtime.world import World
 
 TASK_BYTES = 1 << 22
 MOST_TASKS = 4096
@@ -43,17 +40,6 @@ def stack_rows(
 
     results = runner.map(name, len(pages), task, after=after)
     mapped = results.map_ends([PAGE * (span.stop - span.start) for span in pages])
-    if runner.world.nodes.any() and not runner.streaming:
-        fetch(np.frombuffer(mapped, np.uint8), runner.world)
-    return (
-        np.frombuffer(mapped, np.uint64, shape[0] * shape[1]).reshape(shape),
-        lambda: map(np.concatenate, zip(*(result.rest for result in results), strict=True)),
-    )
-
-
-def fetch(content: NDArray[np.uint8], world: World) -> threading.Thread:
-    """Bring what other nodes wrote to this one before tasks wait for it. Each of its ranks reads a share."""
-    share = np.array_split(content[:: mmap.PAGESIZE], world.ranks_on_node)[world.seats[world.rank]]
-    reader = threading.Thread(target=share.sum, daemon=True)
-    reader.start()
-    return reader
+    words = np.frombuffer(mapped, np.uint64, shape[0] * shape[1]).reshape(shape)
+    runner.fetch(np.array_split(words.reshape(-1), len(pages)), lambda part: [part])
+    return words, lambda: map(np.concatenate, zip(*(result.rest for result in results), strict=True))

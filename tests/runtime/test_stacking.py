@@ -1,11 +1,7 @@
-import mmap
-import os
-
 import numpy as np
 import pytest
 
 from ccdca_hpc.runtime import journal, stacking
-from ccdca_hpc.runtime.world import World
 from tests.runtime.jobs import job_in, under_mpi
 
 
@@ -64,22 +60,7 @@ def test_every_rank_sees_the_rows_of_the_others(tmp_path):
         """
         import numpy as np
         from ccdca_hpc.runtime.stacking import stack_rows
-        runner.world.nodes = np.array([0, 1, 2])
         words = np.arange(47 * 30_000, dtype=np.uint64).reshape(-1, 47)
         assert np.array_equal(stack_rows(runner, "stack", words.shape, lambda rows: [words[rows]], [])[0], words)
         """,
     )
-
-
-def test_the_ranks_of_a_node_fetch_every_page_between_them():
-    def resident():
-        with open("/proc/self/statm") as file:  # noqa: PTH123
-            return int(file.read().split()[1]) * mmap.PAGESIZE
-
-    if not os.access("/proc/self/statm", os.R_OK):
-        pytest.skip("cannot see the resident size")
-    content, world = np.frombuffer(mmap.mmap(-1, 96 << 20), np.uint8), World()
-    world.nodes, world.ranks_on_node, before = np.array([0, 1, 0, 1, 0, 1]), 3, resident()
-    for share, world.rank in enumerate((1, 3, 5), 1):
-        stacking.fetch(content, world).join()
-        assert resident() - before == pytest.approx(share * content.nbytes / 3, abs=8 << 20)
