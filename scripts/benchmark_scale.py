@@ -52,7 +52,7 @@ def resident_bytes(pid: int) -> list[tuple[int, int]]:
 
 
 def measure(command: list[str], folder: Path) -> None:
-    """Memory is sampled, and a stage is known to within a second."""
+    """Memory is sampled, and counts for the stage that began last, which is known to within a second."""
     peaks: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
     before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic()
     with subprocess.Popen([*command, "-o", str(folder)], stdout=sys.stderr) as job:

@@ -12,7 +12,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from project_scaling import RANKS, read_stages
+from measured_stages import read_stages
+from project_scaling import RANKS
 from replay import Cluster, Replay, Stage
 
 from ccdca_hpc import Execution

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import InputError
 from ccdca_hpc.model import filters
 from ccdca_hpc.model.genotypes import Genotypes
-from ccdca_hpc.model.planes import Planes, two_states, words_for
+from ccdca_hpc.model.planes import Planes
 from ccdca_hpc.model.population import Population, distinct_samples
-from ccdca_hpc.model.ragged import offsets_of, spans
-from ccdca_hpc.pairs.patterns import Patterns, column_hashes
+from ccdca_hpc.model.ragged import spans
+from ccdca_hpc.pairs.patterns import Patterns
 from ccdca_hpc.pipeline import relating
+from ccdca_hpc.pipeline.arranging import arrange_samples, catalogue_loci
 from ccdca_hpc.pipeline.describing import by_reason, describe_positions, input_warnings
 from ccdca_hpc.pipeline.importing import convert, given_store
 from ccdca_hpc.runtime.ledger import TaskResults
 from ccdca_hpc.runtime.runner import Runner
-from ccdca_hpc.runtime.stacking import stack_rows
 from ccdca_hpc.settings.analysis import CCPLM, IDENTITY, ScreenSettings
 from ccdca_hpc.settings.input import Input
 from ccdca_hpc.store.genotypes import Store
@@ -115,12 +115,15 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
         return dict(+dropped), common
 
     dropped, common = runner.once("tally", tally)
-    finding = runner.start(lambda: _find_patterns(runner, filtered))
+
+    def chunk(number: int) -> Genotypes:
+        return filtered[number].genotypes
+
+    cataloguing = runner.start(lambda: catalogue_loci(runner, len(chunks), chunk))
     population = _relate(runner, store, settings, filtered, store.columns - sum(dropped.values()), common)
-    genotypes, patterns, chunk_offsets = finding.result()
-    bits = _arrange(runner, filtered, chunk_offsets, population.order)
-    planes = genotypes.planes.with_bits(bits, len(population.order))
-    genotypes = replace(genotypes, samples=store.samples[by_name][population.order], planes=planes)
+    catalogue = cataloguing.result()
+    genotypes = arrange_samples(runner, catalogue, chunk, store.samples[by_name], population.order)
+    patterns = catalogue.patterns
     merged = f" ({samples - len(population.order):,} duplicates merged)" if published else ""
     runner.say(f"Samples: {len(population.order):,}{merged}, which weigh as {population.weights.sum():,.1f}.")
     runner.say(
@@ -128,44 +131,6 @@ def prepare_cohort(runner: Runner, store: Store, settings: ScreenSettings) -> Co
         + (f" Dropped: {by_reason(dropped)}." if dropped else "")
     )
     return Cohort(genotypes, population, patterns, dropped, store.notes, input_warnings(store))
-
-
-def _find_patterns(
-    runner: Runner, filtered: TaskResults[Filtered]
-) -> tuple[Genotypes, Patterns, NDArray[np.int64]]:
-    """The genotypes without their bits, their patterns, and the plane at which each chunk starts."""
-
-    def hash_chunk(task: int) -> tuple[Genotypes, NDArray[np.uint64], int]:
-        genotypes = filtered[task].genotypes
-        bare = replace(genotypes, planes=replace(genotypes.planes, bits=genotypes.planes.bits[:0]))
-        return bare, column_hashes(genotypes), len(genotypes.planes.bits)
-
-    def join() -> tuple[Genotypes, Patterns, NDArray[np.int64]]:
-        parts, hashes, planes = zip(*hashed, strict=True)
-        genotypes = Genotypes.concatenate(parts)
-        # Saved with them, or each rank would work out its own.
-        _ = genotypes.planes.offsets, genotypes.planes.allele_offsets, genotypes.loci.widest_distance
-        return genotypes, Patterns.find(genotypes, np.concatenate(hashes)), offsets_of(np.array(planes))
-
-    hashed = runner.map("hash loci", len(filtered), hash_chunk)
-    return runner.once("patterns", join)
-
-
-def _arrange(
-    runner: Runner, filtered: TaskResults[Filtered], offsets: NDArray[np.int64], order: NDArray[np.int64]
-) -> NDArray[np.uint64]:
-    """The bits of all chunks, with the samples in the given order."""
-
-    def arrange(rows: slice) -> list[NDArray]:
-        parts = []
-        for chunk in np.flatnonzero((offsets[:-1] < rows.stop) & (rows.start < offsets[1:])).tolist():
-            planes, start = filtered[chunk].genotypes.planes, offsets[chunk]
-            bits = planes.bits[max(0, rows.start - start) : rows.stop - start]
-            parts.append(two_states(bits, planes.samples).take_samples(order).bits)
-        return [np.concatenate(parts)]
-
-    shape = int(offsets[-1]), words_for(len(order))
-    return stack_rows(runner, "arrange", shape, arrange, ["tree", "patterns"])[0]
 
 
 def _relate(

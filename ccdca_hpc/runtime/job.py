@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from ccdca_hpc.errors import InputError, Stopped, describe
 from ccdca_hpc.runtime.folder import Folder
+from ccdca_hpc.runtime.keys import plain
 from ccdca_hpc.runtime.progress import Progress, listener
 from ccdca_hpc.runtime.resources import cores_per_rank
-from ccdca_hpc.runtime.runner import ArrayNext, Runner, plain
+from ccdca_hpc.runtime.runner import ArrayNext, Runner
 from ccdca_hpc.runtime.signals import stopping_on_signals
 from ccdca_hpc.runtime.status import clear_errors, leave_error
 from ccdca_hpc.runtime.world import join_world

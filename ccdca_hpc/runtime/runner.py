@@ -1,10 +1,7 @@
 """The one task mechanism. A pipeline is plain code that every rank executes, calling `map` and `once`."""
 
-import hashlib
-import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +11,7 @@ from numpy.typing import NDArray
 from ccdca_hpc.errors import Stopped
 from ccdca_hpc.runtime import fetching, journal
 from ccdca_hpc.runtime.folder import Folder
+from ccdca_hpc.runtime.keys import stage_key
 from ccdca_hpc.runtime.ledger import Ledger, Places, TaskResults
 from ccdca_hpc.runtime.monitor import Monitor
 from ccdca_hpc.runtime.progress import Progress
@@ -219,12 +217,9 @@ class Runner:
 
     def _key(self, name: str, count: int, settings: object, after: Sequence[str] | None) -> bytes:
         job, keys = [self.provenance[part] for part in ("version", "fingerprint")], self._strands.past.keys
-        digest = hashlib.blake2b(
-            json.dumps([job, name, count, settings], default=plain).encode(), digest_size=16
+        keys[name] = stage_key(
+            [job, name, count, settings], [keys[one] for one in (keys if after is None else after)]
         )
-        for earlier in keys if after is None else after:
-            digest.update(keys[earlier])
-        keys[name] = digest.digest()
         return keys[name]
 
     def _begin(self, name: str, key: bytes, count: int) -> StageStatus:
@@ -286,16 +281,3 @@ def _timed(work: Callable[..., T], *arguments: int) -> tuple[T, int]:
     """With its CPU time, in nanoseconds."""
     start = time.thread_time_ns()
     return work(*arguments), time.thread_time_ns() - start
-
-
-def plain(value: Any) -> Any:
-    """What JSON stores for a setting that it cannot hold itself. An array stands as its hash."""
-    if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
-    if isinstance(value, np.ndarray):
-        return hashlib.sha256(repr((value.shape, value.dtype.str)).encode() + value.tobytes()).hexdigest()
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, Path):
-        return str(value)
-    raise TypeError(f"a setting may not be a {type(value).__name__}")

@@ -147,3 +147,22 @@ def test_one_process_needs_no_mpi(small_input, tmp_path):
 def test_the_demo_finds_planted_pairs(tmp_path):
     found = int(ccdca("demo", "-o", tmp_path).stdout.splitlines()[-1].split()[0])
     assert found >= 10
+
+
+def test_the_screen_and_the_links_do_not_wait_for_each_other(undisturbed):
+    """Or the screen could not run behind the serial steps, and many ranks would idle."""
+    awaited = []
+    stages = ccdca_hpc.status(undisturbed).stages
+    for stage in stages:
+        awaited.append({stage.name}.union(*(awaited[earlier] for earlier in stage.follows)))
+    by_name = {stage.name: names for stage, names in zip(stages, awaited, strict=True)}
+    assert "linkage" not in by_name["fit"]
+    assert "screen" not in by_name["report"]
+    assert "fit" not in by_name["aracne"]
+    assert by_name["write"] == set(by_name)
+
+
+def test_a_distance_that_leaves_no_pairs_is_refused_before_any_fit(population, tmp_path):
+    with pytest.raises(InputError, match="no two loci are more than"):
+        run(given(population), tmp_path / "out", Settings(min_distance=GENOME_LENGTH), Execution(threads=2))
+    assert not (tmp_path / "out").exists()
