@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from ccdca_hpc.pipeline.annotating import annotation_steps, with_annotation
 from ccdca_hpc.pipeline.side_files import SideFiles
-from ccdca_hpc.report.files import Piece, output_pieces, write_files
+from ccdca_hpc.report.files import output_pieces, write_files
 from ccdca_hpc.store.hdf5 import encode
 from ccdca_hpc.store.results import FILE_NAME, datasets, read_results, write_results
 
@@ -38,7 +38,7 @@ def main() -> None:
     made = [timed("annotate", step) for step in annotation_steps(results, side)]
     annotated = timed("between stages", lambda: with_annotation(results, side, made))
     files = [
-        Piece(piece.name, partial(bytes, timed(KINDS[Path(piece.name).suffix], piece.make)))
+        (piece.name, timed(KINDS[Path(piece.name).suffix], piece.make))
         for piece in timed("between stages", lambda: output_pieces(annotated, annotated.tables))
     ]
     packed = {

@@ -9,6 +9,7 @@ from ccdca_hpc.ace.construction import Keys, cluster_keys, faces_of
 from ccdca_hpc.ace.problem import Problem
 from ccdca_hpc.ace.reference import gaussian_reference
 from ccdca_hpc.kernels.clusters import solve_clusters
+from ccdca_hpc.model.listing import parameter_counts
 from ccdca_hpc.model.sites import Floats, Integers, Sites
 from ccdca_hpc.tasks import TaskMap, in_turn
 
@@ -20,13 +21,8 @@ SMALL_TASKS, SMALL_TASK = 8, 48
 """Cheap clusters are still spread: over this many tasks, of at least that many clusters."""
 
 
-def _parameter_counts(sizes: Integers) -> Integers:
-    listed = sizes - 1
-    return listed.sum(axis=1) + (listed.sum(axis=1) ** 2 - (listed**2).sum(axis=1)) // 2
-
-
 def _work(sizes: Integers) -> Floats:
-    return sizes.prod(axis=1, dtype=np.float64) + WORK_PER_PARAMETER * _parameter_counts(sizes)
+    return sizes.prod(axis=1, dtype=np.float64) + WORK_PER_PARAMETER * parameter_counts(sizes)
 
 
 def pair_work(sites: Sites) -> float:
@@ -96,7 +92,7 @@ class ClusterTable:
     def _add(self, members: Integers, keys: Keys) -> None:
         size = members.shape[1]
         sizes = self.problem.sites.sizes[members]
-        starts, work = np.r_[0, np.cumsum(_parameter_counts(sizes))], np.cumsum(_work(sizes))
+        starts, work = np.r_[0, np.cumsum(parameter_counts(sizes))], np.cumsum(_work(sizes))
         self._check_limits(len(members) * (size > 2), work[-1])
         faces = np.zeros_like(members)
         if size > 1:

@@ -14,6 +14,12 @@ from ccdca_hpc.model.ragged import offsets_of, ragged_index
 from ccdca_hpc.model.sites import Floats, Integers, Sites
 
 
+def parameter_counts(sizes: Integers) -> Integers:
+    """The fields and couplings of sites with so many states, along the last axis."""
+    listed = sizes - 1
+    return listed.sum(axis=-1) + (listed.sum(axis=-1) ** 2 - (listed**2).sum(axis=-1)) // 2
+
+
 @dataclass(frozen=True, eq=False)
 class Listing:
     """The order of ACE's files: single states by site, then the blocks (1,2), (1,3), … row by row."""
@@ -49,8 +55,7 @@ class Listing:
         return self.states[first], self.states[second]
 
     def __len__(self) -> int:
-        listed = self.sites.sizes - 1
-        return int(listed.sum() + (listed.sum() ** 2 - listed @ listed) // 2)
+        return int(parameter_counts(self.sites.sizes))
 
     def line_lengths(self) -> Integers:
         """The number of entries of each site, and then of each pair."""

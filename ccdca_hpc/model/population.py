@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ccdca_hpc.model.clades import Relatives, Tree, upgma
 from ccdca_hpc.model.filters import ROUNDING
+from ccdca_hpc.model.phylogeny import Phylogeny
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,6 @@ def distinct_samples(matches: NDArray[np.float32], preference: NDArray[np.int64]
 
 
 def _by_leaves(tree: Tree) -> tuple[NDArray[np.int64], Tree]:
-    samples, children = len(tree) + 1, tree[:, :2].astype(int)
-    sizes, starts = [1] * samples + tree[:, 3].astype(int).tolist(), [0] * (2 * samples - 1)
-    for node, (left, right) in reversed(list(enumerate(children.tolist(), samples))):
-        starts[left], starts[right] = starts[node], starts[node] + sizes[left]
-    renumbered = np.r_[starts[:samples], samples : len(starts)]
-    leaves = np.argsort(starts[:samples])
-    return leaves, np.c_[renumbered[children], tree[:, 2:]]
+    leaves = Phylogeny.from_linkage(tree).tips
+    renumbered = np.concatenate([np.argsort(leaves), len(leaves) + np.arange(len(tree))])
+    return leaves, np.c_[renumbered[tree[:, :2].astype(int)], tree[:, 2:]]

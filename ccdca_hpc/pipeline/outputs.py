@@ -66,7 +66,7 @@ def publish_results(
     last_pieces, last_encoded = _make_outputs(runner, "report of correlations", final, added.tables)
 
     def write(folder: Path) -> None:
-        write_files(folder, pieces + last_pieces)
+        write_files(folder, ((piece.name, piece.make()) for piece in pieces + last_pieces))
         write_results(folder / FILE_NAME, final, encoded | last_encoded)
         if runner.execution.overwrite:  # the list of published files may have gone with the checkpoints
             remove_outdated(runner.folder.path, pieces + last_pieces)

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from ccdca_hpc.atomic import PARTIAL, move_files
@@ -12,7 +11,7 @@ from ccdca_hpc.pipeline.annotating import annotation_steps, with_annotation
 from ccdca_hpc.pipeline.side_files import read_side_files
 from ccdca_hpc.report.contents import loci_of
 from ccdca_hpc.report.export import export_files
-from ccdca_hpc.report.files import Piece, output_pieces, remove_outdated, write_files
+from ccdca_hpc.report.files import output_pieces, remove_outdated, write_files
 from ccdca_hpc.runtime.folder import Folder
 from ccdca_hpc.settings.report import ExportSettings, ReportSettings
 from ccdca_hpc.store.results import FILE_NAME, Results, read_results, write_results
@@ -44,7 +43,7 @@ def write_report(
             _refuse_existing(folder, [FILE_NAME, *(piece.name for piece in pieces)])
         with _staged(folder) as staging:
             write_results(staging / FILE_NAME, new)
-            write_files(staging, pieces)
+            write_files(staging, ((piece.name, piece.make()) for piece in pieces))
             remove_outdated(folder, pieces)
         return new
 
@@ -63,7 +62,7 @@ def export_results(
             folder, [name for name, content in files.items() if _differs(folder / name, content)]
         )
     with _staged(folder) as staging:
-        write_files(staging, (Piece(name, partial(files.__getitem__, name)) for name in files))
+        write_files(staging, files.items())
     return [folder / name for name in files]
 
 

@@ -79,8 +79,8 @@ def remove_outdated(folder: Path, pieces: list[Piece]) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-def write_files(folder: Path, pieces: Iterable[Piece]) -> None:
-    for name, parts in itertools.groupby(pieces, lambda piece: piece.name):
+def write_files(folder: Path, pieces: Iterable[tuple[str, bytes]]) -> None:
+    for name, parts in itertools.groupby(pieces, lambda piece: piece[0]):
         (folder / name).parent.mkdir(exist_ok=True)
         with atomic_path(folder / name) as path, path.open("wb") as file:
-            file.writelines(piece.make() for piece in parts)
+            file.writelines(content for _, content in parts)

@@ -72,6 +72,8 @@ class Journal:
         self._synced = time.monotonic()
 
     def append(self, stage: bytes, task: int, result: Any, seconds: float = 0.0) -> Record:
+        if self.streaming:
+            _release_pages()
         buffers: list[pickle.PickleBuffer] = []
         parts = [memoryview(pickle.dumps(result, 5, buffer_callback=buffers.append))]
         parts += [buffer.raw() for buffer in buffers]
@@ -81,7 +83,7 @@ class Journal:
         size = sum(map(len, body))
         fields = stage, task, len(parts), size, seconds
         checksum = crc32(HEADER.pack(MAGIC, 0, *fields)[CHECKED_FROM:])
-        for piece in self._in_turn(body):
+        for piece in body:
             checksum = crc32(piece, checksum)
         with self._lock:
             if self._closed:
@@ -91,7 +93,7 @@ class Journal:
                 if isinstance(result, Paged):  # `scan` passes over the gap as it does over damage
                     self._file.write(bytes(-(self._file.tell() + HEADER.size + size) % PAGE))
                 offset = self._file.tell()
-                self._file.writelines(self._in_turn([HEADER.pack(MAGIC, checksum, *fields), *body]))
+                self._file.writelines([HEADER.pack(MAGIC, checksum, *fields), *body])
                 self._file.flush()
                 if time.monotonic() > self._synced + SYNC_SECONDS:
                     self.sync()
@@ -99,14 +101,6 @@ class Journal:
                 error.filename = str(self._path)
                 raise
         return Record(stage, task, self.name, offset, HEADER.size + size, seconds)
-
-    def _in_turn(self, pieces: Sequence[memoryview | bytes]) -> Iterator[memoryview | bytes]:
-        for number, piece in enumerate(pieces):
-            if self.streaming and (number == 0 or len(piece) >= MAPPED_FROM):
-                for reference in _mapped.valuerefs():
-                    if (mapped := reference()) is not None:
-                        mapped.madvise(mmap.MADV_DONTNEED)
-            yield piece
 
     def sync(self) -> None:
         """Make the records survive a crash of the node, and visible to other nodes."""
@@ -119,6 +113,12 @@ class Journal:
             self._closed = True
             if self._file:
                 self._file.raw.close()  # every whole record was flushed; the rest of a failed one is useless
+
+
+def _release_pages() -> None:
+    for reference in _mapped.valuerefs():
+        if (mapped := reference()) is not None:
+            mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def scan(path: Path, *, verify: bool = True) -> Iterator[Record]:

@@ -52,11 +52,8 @@ class Runner:
         self.status = Status(ranks=world.size, threads=threads)
         self.overlaps = execution.part is None and world.size * threads > 1
         """Whether strands run side by side, on all ranks alike. An array's jobs must meet the stages in one order."""
-        self._journal, self._workers, self._progress = (
-            journal.Journal(folder.work),
-            Workers(threads),
-            progress,
-        )
+        self._journal, self._workers = journal.Journal(folder.work), Workers(threads)
+        self._progress = progress
         self._ledger = Ledger(folder.work, world.gather(self._journal.name))
         self._scheduler, self._strands = Scheduler(world, self._workers), Strands(self._await_any)
         self._monitor = Monitor(self.status, progress, self._save_status)

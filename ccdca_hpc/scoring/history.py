@@ -94,10 +94,15 @@ class Histories:
 def joins_by_clade(tree: NDArray[np.float64]) -> NDArray[np.int32]:
     """In order of height, joins would leap all over memory."""
     children, samples = np.ascontiguousarray(tree[:, :2], np.int32), len(tree) + 1
-    last = np.arange(2 * samples - 1, dtype=np.int32)
-    ancestry.last_samples(children, last)
-    order = np.argsort(last[samples:], kind="stable")
+    order = np.argsort(last_samples(children)[samples:], kind="stable")
     return np.r_[:samples, samples + np.argsort(order)].astype(np.int32)[children[order]]
+
+
+def last_samples(children: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The highest sample under each node."""
+    last = np.arange(2 * len(children) + 1, dtype=np.int32)
+    ancestry.last_samples(children, last)
+    return last
 
 
 def pearson(both: NDArray, one: NDArray, other: NDArray) -> NDArray:

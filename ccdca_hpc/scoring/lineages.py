@@ -8,18 +8,15 @@ from numpy.typing import NDArray
 from ccdca_hpc.kernels import lineages
 from ccdca_hpc.kernels.buffers import aligned
 from ccdca_hpc.model.filters import ROUNDING
-from ccdca_hpc.scoring.history import Histories, pearson
+from ccdca_hpc.scoring.history import Histories, last_samples, pearson
 
 RESAMPLES = 200
 
 
 def lineages_of(tree: NDArray[np.float64], most_differences: float) -> NDArray[np.int64]:
     """Each sample's lineage, from 0: the largest clade round it that is no deeper than `most_differences`."""
-    last = np.arange(2 * len(tree) + 1)
-    opens = np.zeros(len(tree) + 2, np.int64)
-    for node, (left, right, depth, _) in enumerate(tree.tolist(), len(tree) + 1):
-        middle, last[node] = sorted((last[int(left)], last[int(right)]))
-        opens[middle + 1] = depth > most_differences + ROUNDING
+    children, opens = np.ascontiguousarray(tree[:, :2], np.int32), np.zeros(len(tree) + 2, np.int64)
+    opens[last_samples(children)[children].min(1) + 1] = tree[:, 2] > most_differences + ROUNDING
     return np.cumsum(opens[:-1])
 
 
